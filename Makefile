@@ -1,0 +1,25 @@
+PYTHON ?= python3
+
+.PHONY: demo test lint
+
+demo: .venv/demo-ready
+	@cat examples/tweets.jsonl | .venv/bin/fsent clean | .venv/bin/fsent featurize | .venv/bin/fsent predict
+
+test: .venv/dev-ready
+	.venv/bin/pytest -q
+
+lint: .venv/dev-ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+.venv/bin/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/demo-ready: pyproject.toml | .venv/bin/pip
+	.venv/bin/pip install --quiet --editable .
+	@touch $@
+
+.venv/dev-ready: pyproject.toml requirements-dev.txt | .venv/bin/pip
+	.venv/bin/pip install --quiet --requirement requirements-dev.txt
+	@touch $@

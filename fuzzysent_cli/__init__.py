@@ -1,0 +1,3 @@
+"""Sentiment of tweets and other short posts."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from fuzzysent_cli.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Metrics, comparisons, summaries, tables and plots."""

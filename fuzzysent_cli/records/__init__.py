@@ -1,0 +1,1 @@
+"""JSON Lines, tables and platform exports, in and out."""

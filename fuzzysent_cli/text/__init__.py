@@ -1,0 +1,1 @@
+"""Cleaning, tokens, parts of speech and fuzzy phrases. What differs by language is data."""
