@@ -1,0 +1,106 @@
+"""The unit of work. Every format becomes blocks of JSON Lines, which any process can parse."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.records.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+
+BLOCK_BYTES = 1 << 20
+BLOCK_LINES = 10_000
+
+
+@dataclass
+class Block:
+    file: str
+    data: bytes
+    lines: Sequence[int]  # where in the file each line of `data` came from
+    originals: list[bytes] | None = None  # what stood there, if it was not JSON Lines
+    faults: dict[int, str] = field(default_factory=dict)  # lines known to be malformed, by position
+
+
+class Row(NamedTuple):
+    """One record of another format, as JSON, or the reason why it is malformed."""
+
+    line: int
+    json: bytes
+    original: bytes
+    fault: str | None = None
+
+
+class Overlong(bytes):
+    """A piece of a line that is past the limit, which is never held whole."""
+
+    fault = LINE_TOO_LONG
+
+
+class OverlongRest(Overlong):
+    fault = ""  # already reported; kept only for --rejects
+
+
+def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The chunks cut again at line ends (LF, CRLF or CR)."""
+    held = bytearray()
+    overlong = False
+    for chunk in chunks:
+        # A final CR waits for the next byte, which may be its LF.
+        searched = max(len(held) - 1, 0)
+        held += chunk
+        end = max(held.rfind(b"\n", searched), held.rfind(b"\r", searched, -1)) + 1
+        if overlong or len(held) > MAX_LINE_BYTES:
+            first = bytes(held[:end].splitlines(keepends=True)[0] if end else held.removesuffix(b"\r"))
+            if overlong or len(first.rstrip(b"\r\n")) > MAX_LINE_BYTES:
+                yield (OverlongRest if overlong else Overlong)(first)
+                del held[: len(first)]
+                overlong = not end
+                end = max(end - len(first), 0)
+        if end:
+            yield bytes(memoryview(held)[:end])
+            del held[:end]
+    if held:
+        yield (OverlongRest if overlong else bytes)(held)
+
+
+def json_lines_blocks(file: str, chunks: Iterable[bytes], size: int) -> Iterator[Block]:
+    line = 1
+    for data in whole_lines(chunks):
+        if isinstance(data, Overlong):
+            line += bool(data.fault)
+            yield Block(file, b"\n", [line - 1], [bytes(data)], {0: data.fault})
+            continue
+        count = len(data.splitlines()) if b"\r" in data else data.count(b"\n") + (data[-1:] != b"\n")
+        if count <= size:
+            yield Block(file, data, range(line, line + count))
+        else:
+            lines = data.splitlines(keepends=True)
+            for start in range(0, count, size):
+                part = lines[start : start + size]
+                yield Block(file, b"".join(part), range(line + start, line + start + len(part)))
+        line += count
+
+
+def row_blocks(file: str, rows: Iterable[Row | None], size: int) -> Iterator[Block]:
+    """Gather rows into blocks. A None among them means that nothing more has arrived yet."""
+    held: list[Row] = []
+    held_bytes = 0
+    try:
+        for row in rows:
+            if row:
+                held.append(row)
+                held_bytes += len(row.json) or len(row.original)
+            if held and (row is None or len(held) >= size or held_bytes >= BLOCK_BYTES):
+                yield _block_of(file, held)
+                held, held_bytes = [], 0
+    except FsentError:
+        if held:
+            yield _block_of(file, held)
+        raise
+    if held:
+        yield _block_of(file, held)
+
+
+def _block_of(file: str, rows: list[Row]) -> Block:
+    lines, json, originals, faults = zip(*rows, strict=True)
+    known = {position: fault for position, fault in enumerate(faults) if fault is not None}
+    return Block(file, b"\n".join(json) + b"\n", lines, list(originals), known)

@@ -1,0 +1,145 @@
+"""From a parsed line to its posts and their full texts."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from fuzzysent_cli.records.fields import (
+    TEXT_NAMES,
+    AmbiguousFieldError,
+    Record,
+    field_value,
+    named_value,
+    usual_keys,
+)
+from fuzzysent_cli.records.json_lines import MalformedError, json_type
+from fuzzysent_cli.records.limits import MAX_TEXT_CHARACTERS
+from fuzzysent_cli.records.platforms import LAYOUTS, Layout
+from fuzzysent_cli.records.source import Source
+
+Post = tuple[Record, str | None]
+
+
+class Shape(NamedTuple):
+    """What a record's keys alone say about where its text is."""
+
+    layouts: list[Layout]
+    usual: list[list[str]]
+    only_key: str | None  # set when nothing but this key could hold the text
+
+
+@lru_cache(maxsize=256)
+def shape_of(keys: tuple[str, ...]) -> Shape:
+    roots = {key.partition(".")[0] for key in keys} - {"fsent"}  # a table has nested fields as dotted columns
+    layouts = [layout for layout in LAYOUTS if any(_is_marked(roots, layout, mark) for mark in layout.marks)]
+    usual = usual_keys(keys, TEXT_NAMES)
+    return Shape(layouts, usual, usual[0][0] if usual and len(usual[0]) == 1 and not layouts else None)
+
+
+def _is_marked(roots: set[str], layout: Layout, mark: str) -> bool:
+    needed = set(mark.split())
+    return needed <= roots and (layout.only is None or roots <= needed | set(layout.only.split()))
+
+
+def plain_texts(values: list[Any], source: Source) -> list[Any] | None:
+    """The texts, if every value is an ordinary post with its text in one key. This is the fast path."""
+    if set(map(type, values)) != {dict}:
+        return None
+    shapes = set(map(tuple, values))
+    keys = {source.text_field or shape_of(shape).only_key for shape in shapes}
+    if not source.text_field and any("fsent" in shape for shape in shapes):
+        working = [record["fsent"] for record in values if "fsent" in record]
+        if set(map(type, working)) != {dict} or not {"text", "text_field"}.isdisjoint(set().union(*working)):
+            return None
+    if len(keys) != 1:
+        return None
+    key = keys.pop()
+    texts = [record.get(key) for record in values]
+    if set(map(type, texts)) != {str} or max(map(len, texts)) > MAX_TEXT_CHARACTERS:
+        return None
+    if source.text_field or source.label_field:
+        if any(type(record.get("fsent", {})) is not dict for record in values):
+            return None
+        for record in values:
+            _carry_options(record, source)
+    return texts
+
+
+def posts_in(record: Record, source: Source, need_text: bool) -> list[Post | None]:
+    """The posts of one line: itself, or those of a page. None stands for an event that is no post."""
+    working = record.get("fsent", {})
+    if type(working) is not dict:
+        raise MalformedError(f"'fsent' is {json_type(working)}, but fsent keeps its work there; rename it")
+    path = source.text_field or working.get("text_field")
+    text = named_value(record, path) if isinstance(path, str) else working.get("text")
+    if text is None:
+        shape = shape_of(tuple(record))
+        for layout in (layout for layout in shape.layouts if _fits(record, layout)):
+            if layout.posts:
+                return [post for item in _page(record, layout) for post in posts_in(item, source, need_text)]
+            if not layout.texts:
+                return [None]
+            if candidates := list(_layout_texts(record, layout)):
+                text = None if path else _best_text(record, candidates, layout)
+                break
+        else:
+            text = None if path else _usual_text(record, shape, need_text)
+    _carry_options(record, source)
+    if need_text:
+        _check_text(text)
+    return [(record, text if isinstance(text, str) else None)]
+
+
+def _carry_options(record: Record, source: Source) -> None:
+    if source.text_field:
+        record.setdefault("fsent", {})["text_field"] = source.text_field
+    if source.label_field:
+        record.setdefault("fsent", {})["label_field"] = source.label_field
+
+
+def _check_text(text: Any) -> None:
+    if text is not None and not isinstance(text, str):
+        raise MalformedError(f"the text is {json_type(text)}, not a string; quote it, or give --text-field")
+    if text and len(text) > MAX_TEXT_CHARACTERS:
+        raise MalformedError(
+            f"the text has {len(text):,} characters, past the limit of {MAX_TEXT_CHARACTERS:,}; split it"
+        )
+
+
+def _usual_text(record: Record, shape: Shape, need_text: bool) -> Any:
+    for keys in shape.usual:
+        texts = {record[key]: key for key in keys if isinstance(record[key], str)}
+        if len(texts) > 1:
+            if need_text:
+                raise AmbiguousFieldError(texts.values(), "text")
+            return None
+        if texts:
+            return next(iter(texts))
+        if "text" in keys:  # null or of the wrong type, but surely the field that was meant
+            return record["text"]
+    return None
+
+
+def _fits(record: Record, layout: Layout) -> bool:
+    for path, wanted in layout.when.items():
+        value = field_value(record, path)
+        if not (isinstance(value, wanted) if isinstance(wanted, type) else value in wanted):
+            return False
+    return True
+
+
+def _layout_texts(record: Record, layout: Layout) -> Iterator[str]:
+    for paths in layout.texts:
+        parts = [part for path in paths.split(" + ") if isinstance(part := field_value(record, path), str)]
+        if parts:
+            kept = [part for part in parts if part and part not in layout.removed]
+            yield "\n".join(kept) if kept else parts[0]
+
+
+def _best_text(record: Record, candidates: list[str], layout: Layout) -> str | None:
+    text = next(filter(None, candidates), "")
+    return None if text in layout.removed else text
+
+
+def _page(page: Record, layout: Layout) -> list[Record]:
+    return field_value(page, layout.posts or "")

@@ -1,0 +1,60 @@
+"""What to read, and the batches that come of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.records.fields import Record, field_value, gold_label
+
+__all__ = ["Batch", "Record", "RecordError", "Source", "field_value"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The files to read (none, or `-`, is stdin) and how to read them."""
+
+    paths: tuple[str, ...] = ()
+    format: str | None = None
+    encoding: str | None = None
+    columns: tuple[str, ...] | None = None
+    text_field: str | None = None
+    label_field: str | None = None
+    on_error: str = "stop"
+    rejects: str | None = None
+
+
+class RecordError(FsentError):
+    """One record of a batch cannot be used."""
+
+    def __init__(self, message: str, index: int = 0, cause: str = "") -> None:
+        super().__init__(message)
+        self.index = index
+        self.cause = cause
+
+
+@dataclass
+class Batch:
+    """Posts that arrived together: the records, and each one's full text or None."""
+
+    records: list[Record]
+    texts: list[str | None]
+    file: str = "<records>"
+    lines: Sequence[int] = ()
+
+    def labels(self) -> list[Any]:
+        """Each record's gold label as written, or None."""
+        labels = []
+        for index, record in enumerate(self.records):
+            try:
+                labels.append(gold_label(record))
+            except FsentError as error:
+                self.fail(index, str(error))
+        return labels
+
+    def where(self, index: int) -> str:
+        return f"{self.file}:{self.lines[index] if self.lines else index + 1}"
+
+    def fail(self, index: int, message: str) -> NoReturn:
+        """Refuse one record. `transform_stream` treats it as a malformed line."""
+        raise RecordError(f"{self.where(index)}: {message}", index, message)

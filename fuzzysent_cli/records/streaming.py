@@ -1,0 +1,62 @@
+"""Read, transform and write, as the input arrives."""
+
+import os
+import sys
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from itertools import chain
+from typing import Any, BinaryIO
+
+from fuzzysent_cli.records.blocks import BLOCK_BYTES, BLOCK_LINES, Block
+from fuzzysent_cli.records.escaping import terminal_safe_json
+from fuzzysent_cli.records.opening import widen_pipe
+from fuzzysent_cli.records.parsing import Outcome, process_block
+from fuzzysent_cli.records.reading import read_blocks
+from fuzzysent_cli.records.source import Batch, Record, Source
+from fuzzysent_cli.records.tally import tallied
+from fuzzysent_cli.records.writing import dump_records
+
+# A block this large means that input is waiting. A live stream's are smaller, and need no workers.
+_BACKLOG_BYTES = 32 << 10
+
+
+def transform_stream(
+    source: Source,
+    transform: Callable[[Batch], list[Record]],
+    *,
+    jobs: int = 1,
+    format: str = "jsonl",
+    output: BinaryIO | None = None,
+    batch_size: int = BLOCK_LINES,
+) -> None:
+    """Write what `transform` makes of each batch, in order. It may run in forked workers."""
+    output = output or sys.stdout.buffer
+    with suppress(OSError):
+        widen_pipe(output.fileno())
+
+    def work(block: Block) -> Outcome[Any]:
+        return process_block(block, source, lambda batch: dump_records(transform(batch)))
+
+    with closing(_outcomes(work, read_blocks(source, size=batch_size), jobs)) as outcomes:
+        for lines in tallied(outcomes, source, need_text=True):
+            output.write(terminal_safe_json(lines) if output.isatty() else lines)
+            output.flush()
+
+
+def _outcomes(
+    work: Callable[[Block], Outcome[Any]], blocks: Iterator[Block], jobs: int
+) -> Generator[Outcome[Any], None, None]:
+    done = 0
+    for block in blocks:
+        if (
+            jobs > 1
+            and done >= BLOCK_BYTES // 2
+            and len(block.data) >= _BACKLOG_BYTES
+            and hasattr(os, "fork")
+        ):
+            from fuzzysent_cli.records.workers import map_in_workers
+
+            yield from map_in_workers(work, chain([block], blocks), jobs)
+            return
+        yield work(block)
+        done += len(block.data)
