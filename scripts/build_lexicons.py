@@ -111,6 +111,12 @@ def base_form(word: str, pos: str, words: Mapping[str, int]) -> str | None:
     return max(bases, key=words.__getitem__, default=None)
 
 
+def is_proper(word: str) -> bool:
+    """Names, nationalities and faiths carry no sentiment; WordNet writes them with a capital."""
+    lemmas = wordnet.lemmas(word) or wordnet.lemmas(wordnet.morphy(word) or word)
+    return all(lemma.name()[0].isupper() for lemma in lemmas) and bool(lemmas)
+
+
 def sentiment_rows(words: Mapping[str, int], dictionary: Mapping[str, int]) -> list[tuple[str, str, str]]:
     scores = sentiwordnet_scores()
     inflected = {
@@ -122,7 +128,10 @@ def sentiment_rows(words: Mapping[str, int], dictionary: Mapping[str, int]) -> l
     return sorted(
         (word, pos, f"{score:.4f}")
         for (word, pos), score in (scores | inflected).items()
-        if abs(score) >= SENTIMENT_THRESHOLD and word.isalpha() and (word in words or word in dictionary)
+        if abs(score) >= SENTIMENT_THRESHOLD
+        and word.isalpha()
+        and (word in words or word in dictionary)
+        and not is_proper(word)
     )
 
 
