@@ -5,12 +5,34 @@ not scikit-learn's, which the tests hold them to.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 CALIBRATION_BINS = 10
+
+
+class Metric(NamedTuple):
+    heading: str
+    percent: bool = True
+    lower_is_better: bool = False
+
+
+METRICS = {
+    "accuracy": Metric("Accuracy"),
+    "macro_f1": Metric("Macro F1"),
+    "macro_recall": Metric("Macro recall"),
+    "macro_precision": Metric("Macro precision"),
+    "weighted_f1": Metric("Weighted F1"),
+    "f1_pn": Metric("F1 pos/neg"),
+    "macro_mae": Metric("Macro MAE", percent=False, lower_is_better=True),
+    "quadratic_kappa": Metric("Quadratic kappa", percent=False),
+    "calibration_error": Metric("Calibration error", percent=False, lower_is_better=True),
+    "pearson": Metric("Pearson r", percent=False),
+    "spearman": Metric("Spearman rho", percent=False),
+}
 
 
 def confusion_matrix(gold: NDArray, predicted: NDArray, classes: int) -> NDArray:
@@ -48,7 +70,9 @@ def class_scores(matrix: NDArray) -> dict[str, Floats]:
 def f1_pn(matrix: NDArray, signs: NDArray) -> Floats:
     """SemEval's mean F1 of positive and negative (Nakov et al. 2016). `signs` is each class's polarity."""
     polarity = (signs[:, None] == np.array([-1, 0, 1])).astype(float)
-    return per_class(polarity.T @ matrix @ polarity)["f1"][..., [0, 2]].mean(-1)
+    merged = polarity.T @ matrix @ polarity
+    has_both = (merged.sum(-1)[..., [0, 2]] > 0).all(-1)
+    return np.where(has_both, per_class(merged)["f1"][..., [0, 2]].mean(-1), np.nan)
 
 
 def ordinal_scores(matrix: NDArray) -> dict[str, Floats]:

@@ -73,11 +73,11 @@ def _parse_mapping(mapping: str) -> dict[str, str]:
 
 
 class LabelReader:
-    """Reads raw label values. `mapping` is the --labels option."""
+    """Reads raw label values. `mapping` is the --labels option; classes are spelt as `like` spells them."""
 
-    def __init__(self, mapping: str | None = None) -> None:
+    def __init__(self, mapping: str | None = None, like: "LabelReader | None" = None) -> None:
         self._meanings = _parse_mapping(mapping) if mapping is not None else {}
-        self._class_names: dict[str, str] = {}
+        self._class_names: dict[str, str] = like._class_names if like else {}
         self._read_text = lru_cache(maxsize=4096)(self._resolve)
 
     def read(self, raw: object) -> str | None:
@@ -87,6 +87,10 @@ class LabelReader:
         if raw is None or raw != raw:  # NaN is how data frames write a missing value
             return None
         return self._read_text(str(raw).lower() if isinstance(raw, bool) else str(raw))
+
+    def declared(self) -> set[str]:
+        """The classes that the mapping keeps as they are, as in "mixed=mixed"."""
+        return {self._resolve(name) or "" for key, name in self._meanings.items() if class_key(name) == key}
 
     def _resolve(self, text: str) -> str | None:
         if not text.strip():

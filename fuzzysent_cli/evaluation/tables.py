@@ -1,0 +1,108 @@
+"""One table, drawn for a terminal, Markdown or LaTeX. Whatever a cell holds stays text."""
+
+import re
+import shutil
+import sys
+from dataclasses import dataclass, field
+
+from fuzzysent_cli.evaluation.formats import Format, one_line
+
+LABEL_STYLES = {
+    "strong_negative": "bold red",
+    "negative": "red",
+    "neutral": "",
+    "positive": "green",
+    "strong_positive": "bold green",
+}
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~$&#]|(?<![^\W_])_|_(?![^\W_])")
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    best: bool = False
+    deviation: str = ""
+    significant: bool = False
+    interval: str = ""
+    # Colours for a terminal: a style for each run of characters.
+    spans: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass
+class Table:
+    """`align` has an l or r for each column. A rule comes before each row number in `breaks`."""
+
+    title: str
+    header: list[str]
+    align: str
+    rows: list[list[Cell]]
+    breaks: set[int] = field(default_factory=set)
+
+
+@dataclass
+class Page:
+    tables: list[Table]
+    notes: list[str] = field(default_factory=list)
+    signatures: list[str] = field(default_factory=list)
+
+
+def label_cell(label: str) -> Cell:
+    return Cell(label, spans=((len(label), LABEL_STYLES.get(label, "")),))
+
+
+def print_page(page: Page, output_format: Format) -> None:
+    if output_format == Format.table:
+        _print_terminal(page)
+    elif output_format == Format.markdown:
+        sys.stdout.buffer.write(_markdown(page).encode())
+    else:
+        from fuzzysent_cli.evaluation.latex import latex_page
+
+        sys.stdout.buffer.write(latex_page(page).encode())
+
+
+def _print_terminal(page: Page) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
+    def drawn(cell: Cell) -> Text:
+        text, start = Text(one_line(cell.text), "bold" if cell.best else ""), 0
+        for length, style in cell.spans:
+            text.stylize(style, start, start := start + length)
+        text.append(f" ± {cell.deviation}" * bool(cell.deviation) + "†" * cell.significant)
+        return text.append(f"\n{cell.interval}", "not bold dim") if cell.interval else text
+
+    # A file or pipe has no edge, but a long post should still wrap.
+    console = Console(width=None if sys.stdout.isatty() else shutil.get_terminal_size((140, 0)).columns)
+    for table in page.tables:
+        grid = RichTable(box=box.HORIZONTALS, show_edge=False, pad_edge=False, collapse_padding=True)
+        for name, side in zip(table.header, table.align, strict=True):
+            grid.add_column(Text(one_line(name)), justify="left" if side == "l" else "right", overflow="fold")
+        for number, row in enumerate(table.rows):
+            grid.add_row(*map(drawn, row), end_section=number + 1 in table.breaks)
+        console.print(Text(one_line(table.title), "bold"), grid, "", sep="\n")
+    for note in page.notes:
+        console.print(Text(one_line(note)), soft_wrap=True)
+    for signature in page.signatures:
+        console.print(Text(one_line(signature), "dim"), soft_wrap=True)
+
+
+def _markdown(page: Page) -> str:
+    def escaped(text: str) -> str:
+        return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
+
+    def written(cell: Cell) -> str:
+        text = f"**{escaped(cell.text)}**" if cell.best else escaped(cell.text)
+        text += f" ± {cell.deviation}" * bool(cell.deviation) + "†" * cell.significant
+        return f"{text} {cell.interval}".rstrip()
+
+    blocks = []
+    for table in page.tables:
+        rule = [":--" if side == "l" else "--:" for side in table.align]
+        lines = [map(escaped, table.header), rule, *(map(written, row) for row in table.rows)]
+        blocks += [f"**{escaped(table.title)}**", "\n".join(f"| {' | '.join(line)} |" for line in lines)]
+    blocks += [escaped(line) for line in page.notes]
+    blocks += [f"`{one_line(line).replace('`', '')}`" for line in page.signatures]
+    return "\n\n".join(blocks) + "\n"
