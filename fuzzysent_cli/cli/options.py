@@ -84,7 +84,7 @@ def _check_encoding(encoding: str) -> None:
 def _protect_inputs(paths: list[str], rejects: str | None) -> None:
     with suppress(OSError):
         if is_among(os.fstat(1), paths):
-            raise FsentError("the output is redirected to an input file; write to another file")
+            raise FsentError("stdout is also an input, which a shell's > empties; write to another file")
     with suppress(OSError):
         if rejects and is_among(Path(rejects).stat(), [*paths, "/dev/stdout"]):
             raise FsentError(f"--rejects {rejects} is also the input or the output; name another file")

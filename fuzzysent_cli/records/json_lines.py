@@ -48,7 +48,7 @@ def parse_lines(lines: list[bytes], data: bytes) -> list[Any]:
         odd.update(index for index, line in enumerate(lines) if _too_deep(line, values[index]))
     for index in odd:
         try:
-            values[index] = _parse_exactly(lines[index])
+            values[index] = parse_exactly(lines[index])
         except MalformedError as error:
             values[index] = error.with_traceback(None)
     return values
@@ -87,7 +87,7 @@ _EXACT = json.JSONDecoder(
 )
 
 
-def _parse_exactly(line: bytes) -> dict[str, Any] | None:
+def parse_exactly(line: bytes) -> dict[str, Any] | None:
     """NaN becomes null, half an emoji U+FFFD, and a number that no machine type holds a Decimal."""
     mended = line
     if b"\\ud" in line or b"\\uD" in line:

@@ -8,7 +8,7 @@ import re
 import select
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from itertools import chain
@@ -38,6 +38,14 @@ def display_name(path: str) -> str:
 
 def file_status(path: str) -> os.stat_result:
     return os.stat(0 if path == "-" else path)  # noqa: PTH116
+
+
+def all_regular_files(paths: Sequence[str]) -> bool:
+    """Whether the input is sure to end: no pipe, socket or terminal is part of it."""
+    try:
+        return all(stat.S_ISREG(file_status(path).st_mode) for path in paths or ["-"])
+    except OSError:
+        return False
 
 
 def widen_pipe(descriptor: int) -> None:

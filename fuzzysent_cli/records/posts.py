@@ -1,6 +1,5 @@
 """From a parsed line to its posts and their full texts."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,13 +7,13 @@ from fuzzysent_cli.records.fields import (
     TEXT_NAMES,
     AmbiguousFieldError,
     Record,
-    field_value,
     named_value,
     usual_keys,
 )
 from fuzzysent_cli.records.json_lines import MalformedError, json_type
+from fuzzysent_cli.records.layouts import fits, layout_text, layouts_for, page_posts
 from fuzzysent_cli.records.limits import MAX_TEXT_CHARACTERS
-from fuzzysent_cli.records.platforms import LAYOUTS, Layout
+from fuzzysent_cli.records.platforms import Layout
 from fuzzysent_cli.records.source import Source
 
 Post = tuple[Record, str | None]
@@ -30,15 +29,9 @@ class Shape(NamedTuple):
 
 @lru_cache(maxsize=256)
 def shape_of(keys: tuple[str, ...]) -> Shape:
-    roots = {key.partition(".")[0] for key in keys} - {"fsent"}  # a table has nested fields as dotted columns
-    layouts = [layout for layout in LAYOUTS if any(_is_marked(roots, layout, mark) for mark in layout.marks)]
+    layouts = layouts_for(keys)
     usual = usual_keys(keys, TEXT_NAMES)
     return Shape(layouts, usual, usual[0][0] if usual and len(usual[0]) == 1 and not layouts else None)
-
-
-def _is_marked(roots: set[str], layout: Layout, mark: str) -> bool:
-    needed = set(mark.split())
-    return needed <= roots and (layout.only is None or roots <= needed | set(layout.only.split()))
 
 
 def plain_texts(values: list[Any], source: Source) -> list[Any] | None:
@@ -74,13 +67,14 @@ def posts_in(record: Record, source: Source, need_text: bool) -> list[Post | Non
     text = named_value(record, path) if isinstance(path, str) else working.get("text")
     if text is None:
         shape = shape_of(tuple(record))
-        for layout in (layout for layout in shape.layouts if _fits(record, layout)):
+        for layout in (layout for layout in shape.layouts if fits(record, layout)):
             if layout.posts:
-                return [post for item in _page(record, layout) for post in posts_in(item, source, need_text)]
+                items = page_posts(record, layout)
+                return [post for item in items for post in posts_in(item, source, need_text)]
             if not layout.texts:
                 return [None]
-            if candidates := list(_layout_texts(record, layout)):
-                text = None if path else _best_text(record, candidates, layout)
+            if (found := layout_text(record, layout)) is not None:
+                text = None if path or found in layout.removed else found
                 break
         else:
             text = None if path else _usual_text(record, shape, need_text)
@@ -118,28 +112,3 @@ def _usual_text(record: Record, shape: Shape, need_text: bool) -> Any:
         if "text" in keys:  # null or of the wrong type, but surely the field that was meant
             return record["text"]
     return None
-
-
-def _fits(record: Record, layout: Layout) -> bool:
-    for path, wanted in layout.when.items():
-        value = field_value(record, path)
-        if not (isinstance(value, wanted) if isinstance(wanted, type) else value in wanted):
-            return False
-    return True
-
-
-def _layout_texts(record: Record, layout: Layout) -> Iterator[str]:
-    for paths in layout.texts:
-        parts = [part for path in paths.split(" + ") if isinstance(part := field_value(record, path), str)]
-        if parts:
-            kept = [part for part in parts if part and part not in layout.removed]
-            yield "\n".join(kept) if kept else parts[0]
-
-
-def _best_text(record: Record, candidates: list[str], layout: Layout) -> str | None:
-    text = next(filter(None, candidates), "")
-    return None if text in layout.removed else text
-
-
-def _page(page: Record, layout: Layout) -> list[Record]:
-    return field_value(page, layout.posts or "")

@@ -7,14 +7,14 @@ from contextlib import closing, suppress
 from itertools import chain
 from typing import Any, BinaryIO
 
+from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.blocks import BLOCK_BYTES, BLOCK_LINES, Block
-from fuzzysent_cli.records.escaping import terminal_safe_json
-from fuzzysent_cli.records.opening import widen_pipe
+from fuzzysent_cli.records.opening import all_regular_files, widen_pipe
 from fuzzysent_cli.records.parsing import Outcome, process_block
 from fuzzysent_cli.records.reading import read_blocks
 from fuzzysent_cli.records.source import Batch, Record, Source
 from fuzzysent_cli.records.tally import tallied
-from fuzzysent_cli.records.writing import dump_records
+from fuzzysent_cli.records.writing import JsonLinesWriter
 
 # A block this large means that input is waiting. A live stream's are smaller, and need no workers.
 _BACKLOG_BYTES = 32 << 10
@@ -34,13 +34,27 @@ def transform_stream(
     with suppress(OSError):
         widen_pipe(output.fileno())
 
+    writer: Any
+    if format == "jsonl":
+        writer = JsonLinesWriter(output)
+    else:
+        from fuzzysent_cli.records.table_writing import TableWriter
+
+        writer = TableWriter(
+            output, "\t" if format == "tsv" else ",", live=not all_regular_files(source.paths)
+        )
+
     def work(block: Block) -> Outcome[Any]:
-        return process_block(block, source, lambda batch: dump_records(transform(batch)))
+        return process_block(block, source, lambda batch: writer.prepare(transform(batch)))
 
     with closing(_outcomes(work, read_blocks(source, size=batch_size), jobs)) as outcomes:
-        for lines in tallied(outcomes, source, need_text=True):
-            output.write(terminal_safe_json(lines) if output.isatty() else lines)
-            output.flush()
+        try:
+            for prepared in tallied(outcomes, source, need_text=True):
+                writer.write(prepared)
+        except FsentError:
+            writer.finish()  # the records before a fault still get out
+            raise
+    writer.finish()
 
 
 def _outcomes(

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.records.escaping import terminal_safe_json
 from fuzzysent_cli.records.fields import Record
 from fuzzysent_cli.records.opening import file_status
 
@@ -37,6 +38,29 @@ def dump_records(records: Iterable[Record]) -> bytes:
     for record in records:
         lines += dumps(record, _exact_number, _OPTIONS)
     return bytes(lines)
+
+
+def write_all(output: BinaryIO, data: bytes) -> None:
+    """Write and flush. An unbuffered stdout (`python -u`) may take only part at a time."""
+    rest = memoryview(data)
+    while rest:
+        rest = rest[output.write(rest) or 0 :]
+    output.flush()
+
+
+class JsonLinesWriter:
+    """`prepare` may run in a worker; `write` and `finish` run where the output is."""
+
+    prepare = staticmethod(dump_records)
+
+    def __init__(self, output: BinaryIO) -> None:
+        self._output = output
+
+    def write(self, lines: bytes) -> None:
+        write_all(self._output, terminal_safe_json(lines) if self._output.isatty() else lines)
+
+    def finish(self) -> None:
+        """Nothing is held back."""
 
 
 def is_among(status: os.stat_result, inputs: Iterable[FilePath]) -> bool:

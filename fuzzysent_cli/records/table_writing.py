@@ -1,0 +1,145 @@
+"""Records as CSV or TSV: flat, with the user's columns first, and safe to open in a spreadsheet."""
+
+import csv
+import pickle
+import tempfile
+from collections.abc import Iterable
+from typing import Any, BinaryIO, NamedTuple
+
+from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.records.escaping import spreadsheet_safe, terminal_safe
+from fuzzysent_cli.records.fields import Record
+from fuzzysent_cli.records.writing import dump_value, write_all
+
+# Holds, as JSON, the fields that the header has no column for.
+OTHER_FIELDS = "other_fields"
+_MAX_COLUMNS = 16_383  # with that one, as many as a spreadsheet opens
+
+
+class Run(NamedTuple):
+    """Neighbouring records that have the same columns."""
+
+    columns: tuple[str, ...]
+    result: str | None  # the key that the command wrote last, unless it wrote null there
+    rows: list[list[Any]]
+
+
+def _flatten(record: Record, prefix: str, columns: list[str], cells: list[Any]) -> None:
+    for key, value in record.items():
+        kind = type(value)
+        if kind is dict and value:
+            _flatten(value, f"{prefix}{key}.", columns, cells)
+            continue
+        columns.append(prefix + key)
+        if kind is str:
+            cells.append(spreadsheet_safe(value))
+        else:
+            cells.append(value if kind is float or kind is int or value is None else dump_value(value))
+
+
+class TableWriter:
+    """From files, rows wait on disk until every column is known. From a pipe, the first result fixes them."""
+
+    def __init__(self, output: BinaryIO, separator: str, live: bool) -> None:
+        self._output = output
+        self._separator = separator
+        self._live = live
+        self._seen: dict[str, bool] = {}  # each column, and whether it has ever had a value
+        self._result: str | None = None
+        self._header: list[str] | None = None
+        self._overflow = False
+        self._spool = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
+        self._spooled = 0
+
+    @staticmethod
+    def prepare(records: list[Record]) -> list[Run]:
+        runs: list[Run] = []
+        for record in records:
+            names: list[str] = []
+            cells: list[Any] = []
+            _flatten(record, "", names, cells)
+            last = next(reversed(record), None)
+            shape = tuple(names), None if last is None or record[last] is None else last
+            if not runs or runs[-1][:2] != shape:
+                runs.append(Run(*shape, []))
+            runs[-1].rows.append(cells)
+        return runs
+
+    def write(self, runs: list[Run]) -> None:
+        for run in runs:
+            if len(set(run.columns)) < len(run.columns):
+                twice = next(name for name in run.columns if run.columns.count(name) > 1)
+                raise FsentError(
+                    f"two fields would share the column {twice!r}; use --into, or write JSON Lines"
+                )
+            if self._header is None and not (self._live and self._result):
+                self._learn_columns(run)
+        if self._header is not None:
+            self._write_runs(runs, self._header)
+            return
+        pickle.dump(runs, self._spool)
+        self._spooled += 1
+        if self._live and self._result:
+            self.finish()
+
+    def finish(self) -> None:
+        """Write the header and the rows that waited for it."""
+        if self._spool.closed:
+            return
+        with self._spool:
+            self._header = self._choose_header()
+            if self._spooled:
+                self._write_rows([map(spreadsheet_safe, [*self._header, *self._last_column()])])
+            self._spool.seek(0)
+            for _ in range(self._spooled):
+                self._write_runs(pickle.load(self._spool), self._header)
+
+    def _learn_columns(self, run: Run) -> None:
+        self._result = self._result or run.result
+        rows = run.rows[:1] if self._live and run.result else run.rows  # the same, however the pipe was read
+        for index, name in enumerate(run.columns):
+            if name not in self._seen and len(self._seen) == _MAX_COLUMNS:
+                self._overflow = True
+            elif not self._seen.get(name):
+                self._seen[name] = any(row[index] is not None for row in rows)
+
+    def _choose_header(self) -> list[str]:
+        # `place: null` needs no column of its own beside `place.name`.
+        parents = {name[:at] for name in self._seen for at, letter in enumerate(name) if letter == "."}
+        names = [name for name, filled in self._seen.items() if filled or name not in parents]
+        ours = {"fsent": 1, self._result: 2}
+        return sorted(names, key=lambda name: ours.get(name.partition(".")[0], 0))
+
+    def _last_column(self) -> list[str]:
+        name = OTHER_FIELDS
+        while name in self._seen:
+            name += "_"
+        return [name] if self._live or self._overflow else []
+
+    def _write_runs(self, runs: list[Run], header: list[str]) -> None:
+        has_last = bool(self._last_column())
+        rows: list[list[Any]] = []
+        for run in runs:
+            if run.columns == tuple(header):
+                rows += ([*row, ""] for row in run.rows) if has_last else run.rows
+                continue
+            for row in run.rows:
+                cells = dict(zip(run.columns, row, strict=True))
+                rows.append([cells.pop(name, None) for name in header])
+                if has_last:
+                    others = {name: cell for name, cell in cells.items() if cell is not None}
+                    rows[-1].append(dump_value(others) if others else "")
+        self._write_rows(rows)
+
+    def _write_rows(self, rows: Iterable[Iterable[Any]]) -> None:
+        if self._output.isatty():
+            rows = ([terminal_safe(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        # With CRLF the csv module quotes either kind of line break; each row then ends in a plain LF.
+        writer = csv.writer(_Echo(), delimiter=self._separator, lineterminator="\r\n")
+        write_all(self._output, "".join([writer.writerow(row)[:-2] + "\n" for row in rows]).encode())
+
+
+class _Echo:
+    """A file for `csv.writer` that makes `writerow` return the row's text."""
+
+    write = staticmethod(str)
