@@ -1,0 +1,70 @@
+import os
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from fuzzysent_cli.cli.options import reads_records
+from fuzzysent_cli.cli.text_options import Device, Drop, Lang, Lexicons
+from fuzzysent_cli.errors import UsageError
+from fuzzysent_cli.records.source import Source
+
+EXAMPLES = [
+    "fsent predict tweets.jsonl",
+    'fsent predict --text "not too bad" --explain --format table',
+    "fsent predict -m mine.fsent --classes 3 --format csv export.csv > scored.csv",
+]
+# Past this, the process that reads and writes is the bottleneck.
+_MOST_DEFAULT_JOBS = 8
+
+
+@reads_records
+def predict(
+    source: Source,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="FILE",
+            help="A model file, or 'rule'. Default: $FSENT_MODEL, else the bundled model.",
+        ),
+    ] = None,
+    classes: Annotated[
+        Literal["2", "3", "5"] | None,
+        typer.Option(help="How many sentiment classes. Default: the model's own."),
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the fuzzy phrases and each word's contribution.")
+    ] = False,
+    into: Annotated[
+        str, typer.Option(metavar="KEY", help="The key to write the prediction under.")
+    ] = "prediction",
+    keep: Annotated[bool, typer.Option("--keep", help="Keep the working fields, under fsent.")] = False,
+    output_format: Annotated[
+        Literal["jsonl", "csv", "tsv", "table"], typer.Option("--format", help="The output's format.")
+    ] = "jsonl",
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Worker processes for a long input. Default: one a core, up to 8."
+        ),
+    ] = None,
+    device: Device = "auto",
+    drop: Drop = None,
+    lexicons: Lexicons = None,
+    lang: Lang = None,
+) -> None:
+    """Label each post, with a score and probabilities."""
+    from fuzzysent_cli.features.requests import Requests
+    from fuzzysent_cli.model.predicting import Predictor
+    from fuzzysent_cli.records.streaming import transform_stream
+
+    if into in ("", "fsent"):
+        raise UsageError(f"--into cannot be '{into}'; choose another key")
+    requests = Requests(lexicons or (), lang=lang, drop=drop)
+    predictor = Predictor(model, int(classes) if classes else None, explain, into, keep, device, requests)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    # A CUDA context does not survive a fork.
+    jobs = 1 if device == "cuda" else jobs or min(cores, _MOST_DEFAULT_JOBS)
+    transform_stream(source, predictor, jobs=jobs, format=output_format)

@@ -1,0 +1,98 @@
+"""The lexical vector: TF-IDF of the unigram, two bigrams and three trigrams that hold each word."""
+
+import zlib
+from collections.abc import Iterable
+
+import numpy as np
+
+from fuzzysent_cli.text.tokens import Tokens
+
+WIDTH = 6
+_MULTIPLIER = np.uint32(0x9E3779B1)
+_PAST_ALL_KEYS = np.uint32(0xFFFFFFFF)
+
+
+def _word_hashes(words: list[str]) -> np.ndarray:
+    return np.array([zlib.crc32(word.lower().encode()) for word in words], np.uint32)
+
+
+def _ngrams(tokens: Tokens) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For n from 1 to 3: the hash of the n-gram that starts at each token, and whether its text has room."""
+    words = tokens.lookup(_word_hashes)
+    grams = [(words, np.ones(len(words), bool))]
+    for last in (1, 2):
+        hashes, fits = grams[-1]
+        grams.append(
+            (hashes * _MULTIPLIER + np.roll(words, -last), fits & np.roll(tokens.has_next, 1 - last))
+        )
+    return grams
+
+
+def _in_text(text_of: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    return text_of << 32 | hashes
+
+
+def _repeats(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indexes of the keys that occur more than once, and how often each of them does."""
+    order = np.argsort(keys)
+    ordered = keys.take(order)
+    same = np.concatenate(([False], ordered[1:] == ordered[:-1], [False]))
+    repeated = np.flatnonzero(same[1:] | same[:-1])
+    counts = np.diff(np.flatnonzero(~same[repeated]), append=len(repeated))
+    return order[repeated], np.repeat(counts, counts)
+
+
+class NgramWeights:
+    """IDF is ln(texts / texts that hold the n-gram). One that was never seen counts as seen once."""
+
+    def __init__(self, keys: np.ndarray, frequencies: np.ndarray, texts: int) -> None:
+        self.keys, self.frequencies, self.texts = keys, frequencies, texts
+        self._keys = np.append(keys, _PAST_ALL_KEYS)
+        self._idf = np.log(texts / np.append(frequencies, 1)).astype(np.float32)
+        # The keys are sorted hashes, so their top bits say where to start looking.
+        bits = max(len(keys), 1).bit_length() + 1
+        self._shift = np.uint32(32 - bits)
+        sizes = np.bincount(keys >> self._shift, minlength=1 << bits)
+        self._first = (np.cumsum(sizes) - sizes).astype(np.int32)
+
+    @classmethod
+    def fit(cls, batches: Iterable[Tokens], most: int) -> "NgramWeights":
+        seen, texts = [], 0
+        for tokens in batches:
+            texts += len(tokens.lengths)
+            for hashes, fits in _ngrams(tokens):
+                pairs = np.sort(_in_text(tokens.text_of[fits], hashes[fits]))
+                seen.append(pairs[np.diff(pairs, prepend=-1) != 0].astype(np.uint32))
+        keys, frequencies = np.unique(np.concatenate(seen), return_counts=True)
+        keys, frequencies = keys[frequencies > 1], frequencies[frequencies > 1]
+        kept = np.sort(np.argsort(-frequencies, kind="stable")[:most])
+        return cls(keys[kept], frequencies[kept].astype(np.uint32), texts)
+
+    def _look_up(self, hashes: np.ndarray) -> np.ndarray:
+        at = self._first.take(hashes >> self._shift).astype(np.intp)
+        short = np.flatnonzero(self._keys.take(at) < hashes)
+        while len(short):
+            at[short] += 1
+            short = short[self._keys.take(at[short]) < hashes[short]]
+        return self._idf.take(np.where(self._keys.take(at) == hashes, at, len(self.keys)))
+
+    def _word_idf(self, words: list[str]) -> np.ndarray:
+        return self._look_up(_word_hashes(words))
+
+    def vectors(self, tokens: Tokens) -> np.ndarray:
+        """Term frequency is the count over the text's length. Of one size, the leftmost n-gram comes first."""
+        size = len(tokens)
+        columns = np.zeros((WIDTH, size), np.float32)
+        once = np.repeat((1 / tokens.lengths.clip(1)).astype(np.float32), tokens.lengths)
+        column, candidates = 0, np.arange(size)
+        for last, (hashes, fits) in enumerate(_ngrams(tokens)):
+            weights = (self._look_up(hashes) if last else tokens.lookup(self._word_idf)) * once * fits
+            # Only an n-gram whose beginning repeats can repeat.
+            candidates = candidates[fits[candidates]]
+            repeated, counts = _repeats(_in_text(tokens.text_of[candidates], hashes[candidates]))
+            candidates = candidates[repeated]
+            weights[candidates] *= counts
+            for offset in range(last, -1, -1):
+                columns[column, offset:] = weights[: max(size - offset, 0)]
+                column += 1
+        return columns.T

@@ -1,0 +1,133 @@
+"""The feature ensemble: a row of vectors for each token. Training and scoring both expand posts here."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+
+from fuzzysent_cli.features import context, lexical, polarity
+from fuzzysent_cli.features.lexical import NgramWeights
+from fuzzysent_cli.features.position import position_vectors
+from fuzzysent_cli.features.posts import Posts
+from fuzzysent_cli.features.semantic import VECTOR_KINDS, WordVectors
+from fuzzysent_cli.features.state import State, nest, pack_strings, part, unpack_strings
+from fuzzysent_cli.features.word_type import word_type_vectors
+
+PAPER_BLOCKS = ("lexical", "word_type", "position", "polarity", "semantic")
+BLOCKS = (*PAPER_BLOCKS, "context")
+# The narrow blocks reach a network side by side, as its `scalars`.
+_SCALAR_WIDTHS = {"lexical": lexical.WIDTH, "polarity": polarity.WIDTH, "context": context.WIDTH}
+# Few enough for a layer's input and output to stay in the processor's cache.
+_TOKENS_A_RUN = 1024
+
+Run = tuple[np.ndarray, dict[str, np.ndarray]]
+
+
+def equal_length_groups(lengths: np.ndarray, most_tokens: int) -> Iterator[tuple[np.ndarray, int]]:
+    """Texts of one length run together: with no padding, a text's result owes nothing to the others."""
+    order = np.argsort(lengths, kind="stable")
+    start = 0
+    for end in (np.flatnonzero(np.diff(lengths[order], append=-1)) + 1).tolist():
+        length = int(lengths[order[start]])
+        if length:
+            step = max(most_tokens // length, 1)
+            for first in range(start, end, step):
+                yield order[first : min(first + step, end)], length
+        start = end
+
+
+class SequenceInputs:
+    def __init__(
+        self, blocks: Sequence[str], ngrams: NgramWeights, tables: list[WordVectors], longest: int
+    ) -> None:
+        self.blocks = list(blocks)
+        self.ngrams = ngrams
+        self.tables = tables
+        self.longest = longest
+        self._positions = lru_cache(maxsize=128)(position_vectors)
+        self._stand_ins: dict[str, str] = {}
+
+    @property
+    def scalar_width(self) -> int:
+        return sum(width for name, width in _SCALAR_WIDTHS.items() if name in self.blocks)
+
+    def scalars(self, posts: Posts) -> np.ndarray:
+        tokens, columns = posts.analysis.tokens, []
+        if "lexical" in self.blocks:
+            columns += list(self.ngrams.vectors(tokens).T)
+        if "polarity" in self.blocks:
+            columns.append(posts.marks.spread(posts.marks.polarity))
+        if "context" in self.blocks:
+            columns += context.context_columns(
+                tokens, posts.marks.spread(posts.marks.phrase), posts.marks.scope
+            )
+        return np.array(columns, np.float32).reshape(len(columns), len(tokens)).T.copy()
+
+    def tags(self, posts: Posts) -> np.ndarray:
+        return (
+            posts.analysis.tags
+            if "word_type" in self.blocks
+            else np.zeros(len(posts.analysis.tokens), np.intp)
+        )
+
+    def positions(self, length: int) -> np.ndarray:
+        compute = self._positions if length <= 2 * self.longest else position_vectors
+        return compute(length, self.longest)
+
+    def _word_vectors(self, words: list[str]) -> np.ndarray:
+        if self._stand_ins:
+            words = [self._stand_ins.get(word.lower(), word) for word in words]
+        return np.concatenate([table.vectors(words) for table in self.tables], axis=1)
+
+    def semantic(self, posts: Posts) -> np.ndarray:
+        """A row for each word number of these posts."""
+        self._stand_ins = posts.stages.analyser.stand_ins
+        return posts.analysis.tokens.words.column(self._word_vectors)
+
+    def runs(self, posts: Posts) -> Iterator[Run]:
+        """The network's inputs, for a group of posts at a time. Posts with no tokens are in none."""
+        tokens = posts.analysis.tokens
+        semantic, tags, scalars = self.semantic(posts), self.tags(posts), self.scalars(posts)
+        for rows, length in equal_length_groups(tokens.lengths, _TOKENS_A_RUN):
+            at = tokens.starts[rows][:, None] + np.arange(length)
+            inputs = {
+                "semantic": semantic.take(tokens.numbers.take(at), axis=0),
+                "word_type": tags.take(at),
+                "scalars": scalars.take(at, axis=0),
+                "position": self.positions(length),
+            }
+            yield rows, inputs
+
+    def dense(self, posts: Posts) -> dict[str, np.ndarray]:
+        """The paper's five vectors in full, a row a token."""
+        tokens = posts.analysis.tokens
+        return {
+            "lexical": self.ngrams.vectors(tokens),
+            "word_type": word_type_vectors(posts.analysis.tags),
+            "position": np.concatenate([self.positions(length) for length in [0, *tokens.lengths.tolist()]]),
+            "polarity": posts.marks.spread(posts.marks.polarity)[:, None],
+            "semantic": self.semantic(posts)[tokens.numbers],
+        }
+
+    def state(self) -> dict[str, np.ndarray]:
+        state = {
+            "blocks": pack_strings(self.blocks),
+            "longest": np.array(self.longest),
+            "ngram_keys": self.ngrams.keys,
+            "ngram_frequencies": self.ngrams.frequencies,
+            "ngram_texts": np.array(self.ngrams.texts),
+            "table_kinds": pack_strings(table.kind for table in self.tables),
+        }
+        for number, table in enumerate(self.tables):
+            state |= nest(f"table{number}", table.state())
+        return state
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        kinds = unpack_strings(state["table_kinds"])
+        tables = [
+            VECTOR_KINDS[kind].from_state(part(f"table{number}", state)) for number, kind in enumerate(kinds)
+        ]
+        ngrams = NgramWeights(state["ngram_keys"], state["ngram_frequencies"], int(state["ngram_texts"]))
+        return cls(unpack_strings(state["blocks"]), ngrams, tables, int(state["longest"]))

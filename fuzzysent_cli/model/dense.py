@@ -1,0 +1,66 @@
+"""The five vectors in full. What they need from a corpus (IDF, word vectors, longest length) is a model's."""
+
+import tempfile
+import zipfile
+from collections import defaultdict
+from shutil import copyfileobj
+from typing import IO, BinaryIO
+
+import numpy as np
+
+from fuzzysent_cli.errors import UsageError
+from fuzzysent_cli.features.posts import Posts
+from fuzzysent_cli.features.requests import Requests
+from fuzzysent_cli.features.sequence import SequenceInputs
+from fuzzysent_cli.features.working import tagged
+from fuzzysent_cli.model.base import Model
+from fuzzysent_cli.records.source import Batch, Record
+from fuzzysent_cli.text.phrases import rounded
+
+
+class DenseFeatures:
+    def __init__(self, model: Model, requests: Requests) -> None:
+        inputs = getattr(model, "inputs", None)
+        if not isinstance(inputs, SequenceInputs):
+            raise UsageError(
+                f"the model {model.card['id']} does not read the five vectors; name a CNN with -m"
+            )
+        self._inputs, self._stages, self._requests = inputs, model.stages, requests
+        self._empty = inputs.dense(Posts(model.stages, [])) | {"lengths": np.zeros(0, np.int64)}
+        # Arrays wait on disk, so memory stays flat until their sizes are known.
+        self._spools: dict[str, IO[bytes]] = defaultdict(tempfile.TemporaryFile)
+
+    def add(self, batch: Batch, in_records: bool, in_arrays: bool) -> list[Record]:
+        vectors_of = {}
+        for works, posts in tagged(batch, self._requests, self._stages):
+            blocks = self._inputs.dense(posts)
+            by_text = zip(*map(posts.analysis.tokens.per_text, blocks.values()), strict=True)
+            for work, compact, arrays in zip(works, posts.compact(), by_text, strict=True):
+                vectors = vectors_of[id(work)] = dict(zip(blocks, arrays, strict=True))
+                dense = (
+                    {name: rounded(array).tolist() for name, array in vectors.items()} if in_records else None
+                )
+                work["features"] = dense or compact
+        for record in batch.records if in_arrays else ():
+            vectors = vectors_of.get(id(record.get("fsent")), self._empty)
+            for name, array in (
+                vectors | {"lengths": np.array([len(vectors["semantic"])], np.int64)}
+            ).items():
+                self._spools[name].write(array.tobytes())
+        return batch.records
+
+    def save(self, output: BinaryIO) -> None:
+        """An .npz with each vector's rows for all tokens end to end, and each record's length in tokens."""
+        with zipfile.ZipFile(output, "w") as archive:
+            for name, empty in self._empty.items():
+                with (
+                    self._spools[name] as spool,
+                    archive.open(f"{name}.npy", "w", force_zip64=True) as member,
+                ):
+                    rows = spool.tell() // (empty.itemsize * int(np.prod(empty.shape[1:])))
+                    header = np.lib.format.header_data_from_array_1_0(empty) | {
+                        "shape": (rows, *empty.shape[1:])
+                    }
+                    np.lib.format.write_array_header_1_0(member, header)
+                    spool.seek(0)
+                    copyfileobj(spool, member)

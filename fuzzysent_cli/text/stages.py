@@ -1,0 +1,52 @@
+"""The text stages under one set of settings. They are stateless: caches only save work."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from fuzzysent_cli.text.cleaning import Cleaner
+from fuzzysent_cli.text.lexicon import Lexicon
+from fuzzysent_cli.text.settings import TextSettings
+
+if TYPE_CHECKING:
+    from fuzzysent_cli.text.analysis import Analyser
+
+# Raise this when the same text and settings would give other working fields.
+_STAGES_VERSION = 1
+
+
+class TextStages:
+    def __init__(self, settings: TextSettings, lexicon: Lexicon | None = None) -> None:
+        self.settings = settings
+        self.lexicon = lexicon or Lexicon(settings.lang)
+
+    @cached_property
+    def cleaner(self) -> Cleaner:
+        return Cleaner(self.settings, self.lexicon)
+
+    @cached_property
+    def analyser(self) -> "Analyser":
+        # `clean` alone has no need of NumPy.
+        from fuzzysent_cli.text.analysis import Analyser
+
+        entries = [(self.cleaner.term(term), value, kind) for term, value, kind in self.settings.lexicon]
+        return Analyser(self.lexicon, [entry for entry in entries if entry[0]])
+
+    @cached_property
+    def _digest(self) -> int:
+        settings = self.settings
+        decisive = (_STAGES_VERSION, settings.lang, sorted(settings.steps), settings.drop, settings.lexicon)
+        return zlib.crc32(ascii(decisive).encode(), self.lexicon.digest)
+
+    def stamps(self, texts: Sequence[str]) -> list[str]:
+        """A short mark of each text and of these settings, by which later stages trust earlier work."""
+        crc32, digest = zlib.crc32, self._digest
+        return [crc32(text.encode(), digest).to_bytes(4).hex() for text in texts]
+
+    def clean(self, texts: Sequence[str]) -> list[str]:
+        return self.cleaner.clean(texts)
+
+    def phrases(self, cleaned: Sequence[str]) -> list[list[dict[str, Any]]]:
+        analysis = self.analyser.analyse(cleaned)
+        return analysis.phrases.listed(analysis.tokens)

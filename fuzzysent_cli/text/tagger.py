@@ -1,0 +1,105 @@
+"""Penn tags from the weights of NLTK's averaged perceptron, for a whole batch a position at a time."""
+
+import io
+
+import numpy as np
+
+from fuzzysent_cli.text.lexicon import Lexicon
+from fuzzysent_cli.text.tokens import Tokens
+
+# In falling order, because NLTK gives a tie to the greater tag and argmax gives it to the first.
+TAGS = (
+    *("``", "WRB", "WP$", "WP", "WDT", "VBZ", "VBP", "VBN", "VBG", "VBD", "VB", "UH", "TO", "SYM", "RP"),
+    *("RBS", "RBR", "RB", "PRP$", "PRP", "POS", "PDT", "NNS", "NNPS", "NNP", "NN", "MD", "LS", "JJS", "JJR"),
+    *("JJ", "IN", "FW", "EX", "DT", "CD", "CC", ":", ".", ",", ")", "(", "''", "$", "#"),
+)
+START_TAGS = ("-START-", "-START2-")
+WORD_FEATURES = ("i word", "i-1 word", "i-2 word", "i+1 word", "i+2 word")
+AFFIX_FEATURES = ("i suffix", "i pref1", "i-1 suffix", "i+1 suffix")
+
+# Where each of those features finds its word, relative to the word being tagged.
+_OFFSETS = (0, -1, -2, 1, 2, 0, 0, -1, 1)
+_WORD, _FIXED_TAG = len(_OFFSETS), len(_OFFSETS) + 1
+_HISTORY = len(TAGS) + len(START_TAGS)
+_MARGINS = ["-START-", "-START2-", "-END-", "-END2-"]
+
+
+def _normalize(word: str) -> str:
+    if "-" in word and word[0] != "-":
+        return "!HYPHEN"
+    if word[0].isdigit():
+        return "!YEAR" if len(word) == 4 and word.isdigit() else "!DIGITS"
+    return word.lower()
+
+
+class Tagger:
+    def __init__(self, lexicon: Lexicon) -> None:
+        stored = np.load(io.BytesIO(lexicon.files["tagger.npz"]))
+
+        def lines(name: str) -> list[str]:
+            return stored[name].tobytes().decode().split("\n")
+
+        def dense(name: str) -> np.ndarray:
+            values = stored[name]
+            array = np.zeros(stored[f"{name}_shape"], values.dtype)
+            array.ravel()[stored[f"{name}_at"]] = values
+            return array
+
+        self._weights = dense("weights")
+        word_rows = dense("word_rows")
+        self._word_rows = word_rows[:, : len(WORD_FEATURES)].copy()
+        self._rows_after_tag = word_rows[:, len(WORD_FEATURES) :].ravel()
+        self._affix_rows = stored["affix_rows"]
+        self._tag_pairs = stored["tag_pairs"]
+        self._words = {word: row for row, word in enumerate(lines("words"), 1)}
+        self._affixes = {affix: row for row, affix in enumerate(lines("affixes"), 1)}
+        self._fixed = dict(zip(lines("fixed_words"), stored["fixed_tags"].tolist(), strict=True))
+        self._margins = self._describe(_MARGINS, _MARGINS)
+
+    def _describe(self, words: list[str], normalized: list[str] | None = None) -> np.ndarray:
+        """For each word: the weight row of each feature, its own number, and its tag if it has only one."""
+        normalized = normalized or list(map(_normalize, words))
+        word_number, affix_number, fixed_tag = self._words.get, self._affixes.get, self._fixed.get
+        numbers = np.array([word_number(word, 0) for word in normalized])
+        described = np.empty((len(words), _FIXED_TAG + 1), np.int32)
+        described[:, :5] = self._word_rows[numbers]
+        described[:, 5] = self._affix_rows[[affix_number(word[-3:], 0) for word in words], 0]
+        described[:, 6] = self._affix_rows[[affix_number(word[0], 0) for word in words], 1]
+        described[:, 7:9] = self._affix_rows[[affix_number(word[-3:], 0) for word in normalized], 2:]
+        described[:, _WORD] = numbers
+        described[:, _FIXED_TAG] = [fixed_tag(word, -1) for word in words]
+        return described
+
+    def tag(self, tokens: Tokens) -> np.ndarray:
+        """The index into TAGS of each token."""
+        # Each text lies between its margins, so that a neighbour is always at a fixed offset.
+        slots = np.arange(len(tokens)) + 4 * tokens.text_of + 2
+        first = tokens.starts + 4 * np.arange(len(tokens.lengths)) + 2
+        numbers = np.zeros(len(tokens) + 4 * len(first), np.intp)
+        numbers[slots] = tokens.numbers
+        described = tokens.words.column(self._describe).take(numbers, axis=0)
+        margins = (first - 2, first - 1, first + tokens.lengths, first + tokens.lengths + 1)
+        for at, margin in zip(margins, self._margins, strict=True):
+            described[at] = margin
+        tags = described[:, _FIXED_TAG].astype(np.intp)
+        tags[first - 1], tags[first - 2] = len(TAGS), len(TAGS) + 1
+
+        open_tokens = np.flatnonzero(tags[slots] < 0)
+        positions = tokens.position[open_tokens]
+        # A stable sort of 16-bit keys is a radix sort.
+        keys = positions.astype(np.uint16) if len(positions) and positions.max() < 1 << 16 else positions
+        at = slots[open_tokens[np.argsort(keys, kind="stable")]]
+        flat, width = described.ravel(), described.shape[1]
+        rows = flat.take(at * width + (np.array(_OFFSETS) * width + np.arange(len(_OFFSETS)))[:, None])
+        after_tag = flat.take(at * width + _WORD) * _HISTORY
+
+        start = 0
+        for end in np.unique(np.cumsum(np.bincount(positions))).tolist():
+            here = at[start:end]
+            previous = tags.take(here - 1)
+            scores = self._tag_pairs.take(previous * _HISTORY + tags.take(here - 2), axis=0)
+            scores += self._weights.take(self._rows_after_tag.take(after_tag[start:end] + previous), axis=0)
+            scores += self._weights.take(rows[:, start:end], axis=0).sum(axis=0, dtype=np.int32)
+            tags[here] = scores.argmax(axis=1)
+            start = end
+        return tags[slots]

@@ -1,0 +1,116 @@
+"""Fine-tune a Hugging Face encoder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fuzzysent_cli.errors import FsentError, UsageError, require_extra
+from fuzzysent_cli.features.encoder import EncoderInputs
+from fuzzysent_cli.training.export import check_size, export_graph
+from fuzzysent_cli.training.loop import Group, Learner, fit
+from fuzzysent_cli.training.quantizing import quantize_products
+from fuzzysent_cli.training.system import Task, Trained
+
+
+@contextmanager
+def fetching(name: str) -> Iterator[Any]:
+    """Gives the transformers package, quietened, and turns its many ways of failing into one line."""
+    require_extra("transformers", f"the encoder '{name}'")
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield transformers
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200]
+        raise FsentError(
+            f"cannot load the encoder '{name}': {cause}; check its name, or give a folder"
+        ) from None
+
+
+class EncoderNetwork(nn.Module):
+    """The mean of the encoder's last layer, then one linear layer."""
+
+    def __init__(self, encoder: Any, classes: int, dropout: float) -> None:
+        super().__init__()
+        self.encoder = encoder
+        if getattr(encoder, "pooler", None) is not None:
+            encoder.pooler = None
+        for module in encoder.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = dropout
+        self.output = nn.Linear(encoder.config.hidden_size, classes)
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        return self.output(self.encoder(input_ids=pieces).last_hidden_state.mean(dim=1))
+
+
+class EncoderLearner(Learner):
+    pieces: Tensor
+    starts: Tensor
+
+    def __init__(self, network: EncoderNetwork, pieces: list[list[int]], settings: dict[str, Any]) -> None:
+        super().__init__()
+        self.network, self.settings = network, settings
+        self.lengths = np.array(list(map(len, pieces)))
+        self.register_buffer("pieces", torch.from_numpy(np.fromiter(chain.from_iterable(pieces), np.int64)))
+        self.register_buffer("starts", torch.from_numpy(np.cumsum(self.lengths) - self.lengths))
+
+    def forward(self, groups: list[Group]) -> Tensor:
+        spans = (
+            self.starts[rows][:, None] + torch.arange(length, device=rows.device) for rows, length in groups
+        )
+        return torch.cat([self.network(self.pieces[span]) for span in spans])
+
+    def rates(self, learning_rate: float) -> list[tuple[list[nn.Parameter], float]]:
+        encoder = self.network.encoder
+        stacks = [module for module in encoder.modules() if isinstance(module, nn.ModuleList)]
+        layers = list(max(stacks, key=len, default=[]))
+        frozen = int(self.settings["frozen_share"] * len(layers))
+        rates = [
+            (list(layer.parameters()), learning_rate * self.settings["layer_decay"] ** depth)
+            for depth, layer in enumerate(reversed(layers[frozen:]))
+        ]
+        if frozen:
+            encoder.requires_grad_(False)
+            for parameter in chain.from_iterable(group for group, _ in rates):
+                parameter.requires_grad_(True)
+        else:
+            placed = {parameter for group, _ in rates for parameter in group}
+            rest = [parameter for parameter in encoder.parameters() if parameter not in placed]
+            rates.append((rest, learning_rate * self.settings["layer_decay"] ** len(layers)))
+        # The output layer starts from nothing, so it must move faster than the rest.
+        return [*rates, (list(self.network.output.parameters()), 10 * learning_rate)]
+
+
+def train_system(task: Task) -> Trained:
+    settings = task.recipe["network"]
+    name = settings["encoder"]
+    if not name:
+        raise UsageError(
+            "name the encoder to fine-tune, such as --set encoder=FacebookAI/roberta-base, or a folder"
+        )
+    with fetching(name) as transformers:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        encoder = transformers.AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
+        # Some encoders keep their first two positions for padding.
+        positions = getattr(encoder.config, "max_position_embeddings", settings["max_pieces"] + 2) - 2
+        inputs = EncoderInputs(tokenizer.backend_tokenizer.to_str(), min(settings["max_pieces"], positions))
+    network = EncoderNetwork(encoder, len(task.labels), settings["dropout"])
+    check_size(network)
+    history = fit(EncoderLearner(network, inputs.pieces(task.stages.clean(task.texts)), settings), task.job)
+
+    example = {"pieces": np.array(inputs.pieces(["one two three"] * 2))}
+    graph = export_graph(network, example, {"pieces": 2})
+    fast_graph = quantize_products(graph) if task.recipe["training"]["quantize"] else None
+    facts = {
+        "network": {"system": "transformer", "encoder": Path(name).name if Path(name).is_dir() else name}
+    }
+    return Trained("encoder", inputs, graph, fast_graph, history, facts)

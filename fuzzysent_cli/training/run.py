@@ -1,0 +1,206 @@
+"""One training run, from records to a saved model."""
+
+import hashlib
+import io
+import time
+from dataclasses import asdict, dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import torch
+
+from fuzzysent_cli import __version__
+from fuzzysent_cli.errors import FsentError, UsageError
+from fuzzysent_cli.evaluation.metrics import calibration_error, headline_scores
+from fuzzysent_cli.features.posts import Posts
+from fuzzysent_cli.features.requests import Requests
+from fuzzysent_cli.model.file import FAST_GRAPH, GRAPH, ModelFile, array_members, write_model
+from fuzzysent_cli.model.loading import BUNDLED, open_model_file
+from fuzzysent_cli.model.predictions import Scorer
+from fuzzysent_cli.model.trained import TrainedModel, text_digests
+from fuzzysent_cli.records.labels import FIVE, LabelReader, polarity_of
+from fuzzysent_cli.records.notes import note
+from fuzzysent_cli.records.source import Source
+from fuzzysent_cli.records.writing import atomic_output
+from fuzzysent_cli.text.scripts import scripts_of
+from fuzzysent_cli.text.settings import TextSettings
+from fuzzysent_cli.text.stages import TextStages
+from fuzzysent_cli.training.calibration import fit_temperature
+from fuzzysent_cli.training.devices import training_device
+from fuzzysent_cli.training.examples import Example, ExampleReader, hold_out
+from fuzzysent_cli.training.loop import Job
+from fuzzysent_cli.training.recipe import Recipe, load_recipe
+from fuzzysent_cli.training.system import Task, Trained
+from fuzzysent_cli.training.targets import Targets, label_set
+
+# The module of `training` whose `train_system` builds each recipe's system.
+_SYSTEMS = {
+    "ensemble": "sequence_system",
+    "default": "sequence_system",
+    "finetune": "sequence_system",
+    "transformer": "encoder_system",
+}
+_RECIPE_FOR_LANGUAGE = {"en": "finetune", "vi": "hybrid"}
+_SCRIPT_SAMPLE = 20_000
+
+
+@dataclass
+class Order:
+    """What the user asked of `train`."""
+
+    output: Path
+    recipe: str | None = None
+    changes: list[str] = field(default_factory=list)
+    dev: str | None = None
+    vectors: list[str] = field(default_factory=list)
+    requests: Requests = field(default_factory=Requests)
+    labels: str | None = None
+    soft: bool = False
+    weight_field: str | None = None
+    seed: int = 0
+    device: str = "auto"
+    force: bool = False
+
+
+def _stages(recipe: Recipe, asked: dict[str, Any], start: TrainedModel | None) -> TextStages:
+    if start is None:
+        return TextStages(TextSettings().updated(recipe["text"]).updated(asked))
+    settings = start.stages.settings.updated(asked)
+    if settings.lang != start.stages.settings.lang:
+        raise UsageError(
+            f"the model to fine-tune is not for language '{settings.lang}'; choose another --recipe"
+        )
+    return TextStages(settings, start.stages.lexicon)
+
+
+def _check_dev_labels(dev: list[Example], labels: list[str]) -> None:
+    named = {name for example in dev for name in (example.label, *(example.probs or ())) if name}
+    if strangers := sorted(name for name in named if name not in labels and polarity_of(name) not in labels):
+        raise FsentError(
+            f"the dev label '{strangers[0]}' is not among the training labels; map it with --labels"
+        )
+
+
+def _dev_scores(
+    model: TrainedModel, stages: TextStages, dev: list[Example], classes: int | None
+) -> dict[str, float]:
+    """As `predict | evaluate` would score it, on as many classes as the dev labels have."""
+    if classes == 5 and not all(example.has_strength for example in dev):
+        classes = 3
+    predictions = Scorer(model, classes).predict(Posts(stages, [example.text for example in dev]))
+    gold = [
+        example.label or max(example.probs or {}, key=(example.probs or {}).__getitem__) for example in dev
+    ]
+    gold = list(map(polarity_of, gold)) if classes in (2, 3) else gold
+    predicted = [prediction["label"] for prediction in predictions]
+    correct = [a == b for a, b in zip(gold, predicted, strict=True)]
+    error = calibration_error([prediction["confidence"] for prediction in predictions], correct)
+    scores = headline_scores(gold, predicted) | {"calibration_error": error}
+    return {name: round(value, 4) for name, value in scores.items()}
+
+
+def _members(trained: Trained, stages: TextStages, digests: np.ndarray) -> dict[str, bytes]:
+    graphs = {GRAPH: trained.graph, FAST_GRAPH: trained.fast_graph}
+    return (
+        {name: graph.SerializeToString() for name, graph in graphs.items() if graph is not None}
+        | array_members("inputs", trained.inputs.state())
+        | array_members("training", {"digests": digests})
+        | {f"lexicons/{name}": content for name, content in stages.lexicon.files.items()}
+    )
+
+
+def _reopened(card: dict[str, Any], members: dict[str, bytes]) -> TrainedModel:
+    """Dev figures come from the model as it is saved, through the code that `predict` uses."""
+    buffer = io.BytesIO()
+    write_model(buffer, card, members)
+    return TrainedModel(ModelFile("the new model", buffer))
+
+
+def train_model(source: Source, order: Order) -> dict[str, Any]:
+    """Train and save. Returns the summary."""
+    started = time.perf_counter()
+    device = training_device(order.device)
+    recipe = load_recipe(order.recipe, order.changes) if order.recipe else None
+    reader = ExampleReader(LabelReader(order.labels), order.soft, order.weight_field, order.requests)
+    training = reader.read(source)
+    labels, classes = label_set(training)
+    if classes is None and set(labels) & set(FIVE):
+        note(
+            f"not all of the labels are sentiment ({', '.join(labels[:10])}), so they have no order; --labels maps them"
+        )
+    asked = reader.agreed_request()
+    recipe = recipe or load_recipe(_RECIPE_FOR_LANGUAGE[asked.get("lang", "en")], order.changes)
+    start = TrainedModel(open_model_file(recipe["start"]["model"] or BUNDLED)) if "start" in recipe else None
+    if order.vectors and (start or recipe["system"] == "transformer"):
+        raise UsageError(
+            f"the recipe '{recipe['name']}' has its own word vectors; --vectors goes with --recipe ensemble"
+        )
+    comparable = bool(start and classes and len(start.card["labels"]) >= classes and start.card["classes"])
+    if start and comparable:
+        labels = start.card["labels"]
+    bias = recipe["data"]["bias"]
+    if len(bias) not in (1, len(labels)):
+        raise UsageError(f"data.bias needs one number for each of the {len(labels)} labels")
+    stages = _stages(recipe, asked, start)
+    if order.dev:
+        dev = reader.read(replace(source, paths=(order.dev,), rejects=None))
+        _check_dev_labels(dev, labels)
+    else:
+        training, dev = hold_out(training, recipe["data"]["dev_share"], order.seed)
+
+    # The seed is left out, so that `evaluate` can tell which runs differ by nothing else.
+    vectors = [Path(name).name if Path(name).exists() else name for name in order.vectors]
+    setup = {
+        "recipe": recipe,
+        "settings": asdict(stages.settings),
+        "data": reader.files,
+        "word_vectors": vectors,
+    }
+    lineage = [stages.lexicon.digest, start and start.card["id"], __version__]
+    digest = hashlib.sha256(orjson.dumps([setup, lineage])).hexdigest()
+    model_id = f"{recipe['name']}-{digest[:6]}" + (f"-seed{order.seed}" if order.seed else "")
+
+    torch.manual_seed(order.seed)
+    checkpoint = order.output.with_name(f"{order.output.name}.checkpoint")
+    targets = Targets.of(training, labels, recipe["data"]), Targets.of(dev, labels)
+    job = Job(recipe.get("training", {}), *targets, device, order.seed, checkpoint, f"{digest}-{order.seed}")
+    texts = [example.text for example in training + dev]
+    system = import_module(f"fuzzysent_cli.training.{_SYSTEMS[recipe['system']]}")
+    trained: Trained = system.train_system(Task(recipe, stages, texts, labels, job, order.vectors, start))
+
+    scripts = set(scripts_of(stages.clean(texts[:: len(texts) // _SCRIPT_SAMPLE + 1])))
+    digests = text_digests([example.text for example in training if example.label])
+    if start:
+        scripts.update(start.card["scripts"])
+        digests = np.append(digests, start.file.arrays("training")["digests"])
+    card = {"id": model_id, "fsent": __version__, "labels": labels, "classes": classes, "seed": order.seed}
+    card |= {"rows": len(training), "started_from": start and start.card["id"], **trained.facts, **setup}
+    card |= {
+        "inputs": trained.inputs_kind,
+        "scripts": sorted(scripts),
+        "temperature": 1.0,
+        "bias": bias,
+        "dev": None,
+    }
+    members = _members(trained, stages, np.unique(digests))
+    if dev:
+        model = _reopened(card, members)
+        logits = np.nan_to_num(model.logits(Posts(model.stages, texts[len(training) :])))
+        card["temperature"] = model.card["temperature"] = fit_temperature(logits, job.dev)
+        card["dev"] = _dev_scores(model, model.stages, dev, classes)
+    if start:
+        card["dev_before"] = _dev_scores(start, stages, dev, classes) if dev and comparable else None
+    with atomic_output(order.output, force=order.force, inputs=source.paths) as output:
+        write_model(output, card, members)
+    checkpoint.unlink(missing_ok=True)
+
+    shown = ("labels", "rows", "coverage", "dev_before", "dev")
+    return (
+        {"model": model_id, "output": str(order.output), "recipe": recipe["name"], "device": device.type}
+        | {name: card[name] for name in shown if name in card}
+        | {"epochs": [{name: round(value, 4) for name, value in epoch.items()} for epoch in trained.history]}
+        | {"seconds": round(time.perf_counter() - started, 1)}
+    )

@@ -1,0 +1,180 @@
+"""Train a network that reads a row of vectors for each token."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fuzzysent_cli.errors import UsageError
+from fuzzysent_cli.features.lexical import NgramWeights
+from fuzzysent_cli.features.posts import Posts
+from fuzzysent_cli.features.sequence import BLOCKS, SequenceInputs
+from fuzzysent_cli.model.file import GRAPH
+from fuzzysent_cli.text.tokens import Words
+from fuzzysent_cli.training.export import export_graph, stored_weights
+from fuzzysent_cli.training.loop import Group, Learner, fit
+from fuzzysent_cli.training.networks.ensemble import EnsembleNetwork
+from fuzzysent_cli.training.networks.residual import ResidualNetwork
+from fuzzysent_cli.training.quantizing import quantize_convolutions
+from fuzzysent_cli.training.system import Task, Trained
+from fuzzysent_cli.training.vectors import coverage, load_vectors
+from fuzzysent_cli.training.word_table import WordTable
+
+NETWORKS = {"ensemble": EnsembleNetwork, "default": ResidualNetwork}
+_FREE_AXES = {"semantic": 2, "word_type": 2, "scalars": 2, "position": 1}
+_TEXTS_A_BATCH = 10_000
+_CALIBRATION_TEXTS = 2000
+
+
+class Corpus:
+    """The task's texts, cleaned once, with one numbering of their words."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.words = Words()
+        starts = range(0, len(task.texts), _TEXTS_A_BATCH)
+        self.cleaned = list(
+            chain.from_iterable(task.stages.clean(task.texts[at : at + _TEXTS_A_BATCH]) for at in starts)
+        )
+
+    def batches(self, count: int) -> Iterator[Posts]:
+        for start in range(0, count, _TEXTS_A_BATCH):
+            rows = slice(start, min(start + _TEXTS_A_BATCH, count))
+            yield Posts(self.task.stages, self.task.texts[rows], self.cleaned[rows], self.words)
+
+    def word_counts(self) -> Counter[str]:
+        return Counter(
+            chain.from_iterable(text.lower().split() for text in self.cleaned[: self.task.training_count])
+        )
+
+
+class SequenceLearner(Learner):
+    numbers: Tensor
+    tags: Tensor
+    scalars: Tensor
+    starts: Tensor
+
+    def __init__(self, corpus: Corpus, inputs: SequenceInputs) -> None:
+        super().__init__()
+        self.inputs, self.settings = inputs, corpus.task.recipe["words"]
+        self.lengths = np.array([len(text.split()) for text in corpus.cleaned])
+        size, at = self.lengths.sum(), 0
+        numbers, tags = np.empty(size, np.int32), np.empty(size, np.uint8)
+        scalars = np.empty((size, inputs.scalar_width), np.float32)
+        for posts in corpus.batches(len(self.lengths)):
+            rows = slice(at, at := at + len(posts.analysis.tokens))
+            numbers[rows], tags[rows], scalars[rows] = (
+                posts.analysis.tokens.numbers,
+                inputs.tags(posts),
+                inputs.scalars(posts),
+            )
+        starts = np.cumsum(self.lengths) - self.lengths
+        for name, array in {"numbers": numbers, "tags": tags, "scalars": scalars, "starts": starts}.items():
+            self.register_buffer(name, torch.from_numpy(array))
+
+        stand_ins = corpus.task.stages.analyser.stand_ins
+        words = [stand_ins.get(word.lower(), word) for word in corpus.words.spellings]
+        tune = self.settings["tune"] and "semantic" in inputs.blocks
+        self.word_tables = [
+            WordTable(table, words, tune, self.settings["project"]) for table in inputs.tables
+        ]
+        self.tables = nn.ModuleList(self.word_tables)
+        self.network: nn.Module
+        self._positions: dict[tuple[int, torch.device], Tensor] = {}
+
+    def fold_tables(self) -> None:
+        self.inputs.tables = [table.folded() for table in self.word_tables]
+
+    def _position(self, length: int) -> Tensor:
+        key = length, self.starts.device
+        if key not in self._positions:
+            self._positions[key] = torch.tensor(self.inputs.positions(length), device=self.starts.device)
+        return self._positions[key]
+
+    def forward(self, groups: list[Group]) -> Tensor:
+        spans = [
+            self.starts[rows][:, None] + torch.arange(length, device=rows.device) for rows, length in groups
+        ]
+        words, tokens = self.numbers[torch.cat([span.ravel() for span in spans])].unique(return_inverse=True)
+        semantic = torch.cat([table(words) for table in self.tables], dim=1).index_select(0, tokens)
+        if self.training and self.settings["word_dropout"]:
+            semantic = semantic * (
+                torch.rand(len(semantic), 1, device=semantic.device) >= self.settings["word_dropout"]
+            )
+        parts = semantic.split([span.numel() for span in spans])
+        return torch.cat(
+            [
+                self.network(
+                    part.view(*at.shape, -1),
+                    self.tags[at].long(),
+                    self.scalars[at],
+                    self._position(at.shape[1]),
+                )
+                for part, at in zip(parts, spans, strict=True)
+            ]
+        )
+
+    def rates(self, learning_rate: float) -> list[tuple[list[nn.Parameter], float]]:
+        offsets = [table.offsets for table in self.word_tables if table.offsets.requires_grad]
+        projections = [weight for table in self.word_tables for weight in table.projection.parameters()]
+        return [
+            ([*self.network.parameters(), *projections], learning_rate),
+            (offsets, self.settings["word_learning_rate"]),
+        ]
+
+
+def _new_inputs(corpus: Corpus, counts: Counter[str]) -> SequenceInputs:
+    task, features = corpus.task, corpus.task.recipe["features"]
+    if not features["vectors"] or not set(features["vectors"]) <= set(BLOCKS):
+        raise UsageError(f"features.vectors takes one or more of {', '.join(BLOCKS)}")
+    tables = load_vectors(task.vectors, counts, task.recipe["words"]["keep"])
+    batches = (posts.analysis.tokens for posts in corpus.batches(task.training_count))
+    ngrams = NgramWeights.fit(batches, features["max_ngrams"])
+    longest = max(text.count(" ") + 1 for text in corpus.cleaned[: task.training_count])
+    return SequenceInputs(features["vectors"], ngrams, tables, min(longest, features["max_length"]))
+
+
+def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
+    """A learner ready to train, its corpus, and facts for the card."""
+    corpus = Corpus(task)
+    counts = corpus.word_counts()
+    if task.start is None:
+        inputs = _new_inputs(corpus, counts)
+        architecture = {"system": task.recipe["system"], **task.recipe["network"]}
+    elif isinstance(known := task.start.inputs, SequenceInputs):
+        inputs = SequenceInputs(known.blocks, known.ngrams, known.tables, known.longest)
+        architecture = task.start.card["network"]
+    else:
+        raise UsageError(f"{task.start.file.name} is not a CNN, so it cannot be fine-tuned by this recipe")
+    facts = {"network": architecture, "vectors": inputs.blocks, "coverage": coverage(inputs.tables, counts)}
+    frequent = [word for word, count in counts.items() if count >= task.recipe["words"]["min_count"]]
+    inputs.tables = [table.covering(frequent) for table in inputs.tables]
+
+    learner = SequenceLearner(corpus, inputs)
+    learner.fold_tables()
+    learner.network = NETWORKS[architecture["system"]](inputs, len(task.labels), architecture)
+    if task.start:
+        weights = stored_weights(task.start.file.read(GRAPH))
+        if task.labels != task.start.card["labels"]:
+            weights = {name: weight for name, weight in weights.items() if not name.startswith("output.")}
+        learner.network.load_state_dict(weights, strict=False)
+    return learner, corpus, facts
+
+
+def train_system(task: Task) -> Trained:
+    learner, corpus, facts = prepare(task)
+    history = fit(learner, task.job)
+    learner.fold_tables()
+
+    inputs, step = learner.inputs, max(task.training_count // _CALIBRATION_TEXTS, 1)
+    # The exporter would take an axis of size 1 for a fixed one.
+    [(_, example)] = inputs.runs(Posts(task.stages, ["one two three"] * 2, ["one two three"] * 2))
+    graph = export_graph(learner.network, example, _FREE_AXES)
+    fast_graph = None
+    if task.recipe["training"]["quantize"]:
+        sample = Posts(task.stages, task.texts[::step], corpus.cleaned[::step])
+        fast_graph = quantize_convolutions(graph, (run for _, run in inputs.runs(sample)))
+    return Trained("sequence", inputs, graph, fast_graph, history, facts)

@@ -1,0 +1,38 @@
+"""What a recipe's system is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import onnx
+
+from fuzzysent_cli.model.trained import Inputs, TrainedModel
+from fuzzysent_cli.text.stages import TextStages
+from fuzzysent_cli.training.loop import Job
+from fuzzysent_cli.training.recipe import Recipe
+
+
+@dataclass
+class Task:
+    recipe: Recipe
+    stages: TextStages
+    # The training texts, then the dev texts.
+    texts: list[str]
+    labels: list[str]
+    job: Job
+    vectors: list[str]
+    start: TrainedModel | None
+
+    @property
+    def training_count(self) -> int:
+        return len(self.job.training.fine)
+
+
+@dataclass
+class Trained:
+    inputs_kind: str
+    inputs: Inputs
+    graph: onnx.ModelProto
+    fast_graph: onnx.ModelProto | None
+    history: list[dict[str, float]]
+    # Joins the model's card.
+    facts: dict[str, Any] = field(default_factory=dict)
