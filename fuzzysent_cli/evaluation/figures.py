@@ -35,7 +35,9 @@ def check_plot(path: str, *, force: bool, inputs: Iterable[str]) -> None:
 
 
 def caption(text: str, most: int = 28) -> str:
-    text = one_line(text)
+    from emoji import demojize
+
+    text = demojize(one_line(text))  # the default font has few emoji
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

@@ -2,6 +2,8 @@
 
 import unicodedata
 
+from emoji import demojize
+
 from fuzzysent_cli.evaluation.formats import one_line
 from fuzzysent_cli.evaluation.tables import Cell, Page, Table
 
@@ -49,7 +51,7 @@ def _character(character: str) -> str:
 
 
 def escaped(text: str) -> str:
-    written = "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
+    written = "".join(map(_character, unicodedata.normalize("NFC", demojize(one_line(text)))))
     return written.replace("--", "-{}-").replace("--", "-{}-")
 
 

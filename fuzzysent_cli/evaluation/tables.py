@@ -14,7 +14,7 @@ LABEL_STYLES = {
     "positive": "green",
     "strong_positive": "bold green",
 }
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~$&#]|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*<>|~$&#]|\[(?=[\[^])|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
 
 
 @dataclass(frozen=True)
