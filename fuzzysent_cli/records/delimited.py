@@ -103,7 +103,7 @@ def delimited_cells(chunks: Iterable[bytes], source: Source, default: str) -> It
             number += 1
             cells, used = _quoted_row(line, lines if number >= scanned else None, separator)
             # Research sets are often TSV with no quoting at all, where a post may begin with a quote.
-            tabs = line.count(b"\t") if separator == "\t" else 0
+            tabs = len(cells) - 1 if cells and separator == "\t" else 0
             unquoted = tabs and len(used) > 1 and all(each.count(b"\t") == tabs for each in used)
             if cells is None or unquoted:
                 lines.put_back(used[1:])

@@ -94,7 +94,7 @@ def _format_by_name(path: str) -> str | None:
 
 
 def _text_rows(chunks: Iterable[bytes]) -> Iterator[Row | None]:
-    """A record for each line, blank ones too, so that the output lines up with the input."""
+    """A record for each line that is not blank."""
     number = 0
     for piece in whole_lines(chunks):
         if isinstance(piece, Overlong):
@@ -103,6 +103,8 @@ def _text_rows(chunks: Iterable[bytes]) -> Iterator[Row | None]:
         else:
             for line in piece.splitlines():
                 number += 1
+                if not line.strip():
+                    continue
                 try:
                     yield Row(number, b'{"text":%s}' % orjson.dumps(line.decode()), line + b"\n")
                 except UnicodeDecodeError:
