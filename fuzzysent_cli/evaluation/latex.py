@@ -35,7 +35,9 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c", "`'^~=u.\"rHv", strict=True)
 )
 _ACCENTS |= {"\u0323": "d", "\u0327": "c"}
-_LONG_TEXT = 40
+# In characters: text that wraps in a box, and a line of the article class.
+_LONG_TEXT, _PAGE = 30, 75
+_BOX_WIDTH = 0.36
 
 
 def _character(character: str) -> str:
@@ -59,34 +61,48 @@ def _figure(text: str) -> str:
     return escaped(text).replace("-", "$-$") if text != "-" else "--"
 
 
-def _cell(cell: Cell, side: str) -> str:
-    is_number = side == "r" and not any(character.isalpha() for character in cell.text)
-    text = _figure(cell.text) if is_number else escaped(cell.text)
+def _stacked(lines: list[str], flush: str, anchor: str) -> str:
+    joined = r"\\".join(lines)
+    return (
+        rf"\begin{{tabular}}[{anchor}]{{@{{}}{flush}@{{}}}}{joined}\end{{tabular}}" if lines[1:] else joined
+    )
+
+
+def _cell(cell: Cell, side: str, flush: str, box_width: float) -> str:
+    text = _figure(cell.text) if side == "r" else escaped(cell.text)
+    if box_width:
+        return rf"\parbox[t]{{{box_width:.2f}\linewidth}}{{\raggedright {text}\strut}}"
     if cell.best:
         text = rf"\textbf{{{text}}}"
     if cell.deviation:
         text += rf" $\pm$ {cell.deviation}"
     if cell.significant:
         text += r"$^{\dagger}$"
-    if cell.interval:
-        below = rf"{{\scriptsize {_figure(cell.interval)}}}"
-        text = rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text}\\{below}\end{{tabular}}"
-    return text
+    return (
+        _stacked([text, rf"{{\scriptsize {_figure(cell.interval)}}}"], flush, "t") if cell.interval else text
+    )
+
+
+def _header(table: Table, widths: list[int]) -> list[str]:
+    """Headings take a line a word where the table would otherwise be wider than the page."""
+    is_wide = sum(max(len(name), width) + 3 for name, width in zip(table.header, widths, strict=True)) > _PAGE
+    return [
+        _stacked(list(map(escaped, name.split() if is_wide else [name])), flush, "b")
+        for name, flush in zip(table.header, table.flush, strict=True)
+    ]
 
 
 def _table(table: Table, notes: list[str]) -> list[str]:
-    long = [any(len(row[at].text) > _LONG_TEXT for row in table.rows) for at in range(len(table.align))]
-    wrapped = rf"p{{{0.4 / max(1, sum(long)):.2f}\linewidth}}"
-    columns = "".join(wrapped if is_long else side for side, is_long in zip(table.align, long, strict=True))
-    lines = [r"\begin{table}[htbp]", r"\centering\small"]
+    widths = [max((len(cell.text) for cell in column), default=0) for column in table.columns]
+    boxes = [_BOX_WIDTH * (width > _LONG_TEXT) for width in widths]
+    flush = table.flush
+    lines = [r"\begin{table}[htbp]", r"\centering\small\setlength{\belowcaptionskip}{4pt}"]
     lines += [rf"\caption{{{escaped(' '.join([table.title + '.', *notes]))}}}"]
-    lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
-    lines += [" & ".join(map(escaped, table.header)) + r" \\", r"\midrule"]
+    lines += [rf"\begin{{tabular}}{{{flush}}}", r"\toprule"]
+    lines += [" & ".join(_header(table, widths)) + r" \\", r"\midrule"]
     for number, row in enumerate(table.rows):
         lines += [r"\midrule"] * (number in table.breaks)
-        cells = " & ".join(map(_cell, row, table.align))
-        # \midrule would take a bracket that opens the next row for its own trim option.
-        lines.append(("{}" if cells.startswith("(") else "") + cells + r" \\")
+        lines.append(" & ".join(map(_cell, row, table.align, flush, boxes)) + r" \\")
     return [*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
 
 

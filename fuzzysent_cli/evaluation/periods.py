@@ -32,7 +32,7 @@ def zone_named(name: str) -> tzinfo:
 def parse_time(value: Any) -> datetime:
     """ISO 8601, Twitter's and e-mail's formats, or seconds to nanoseconds since 1970."""
     text = str(value).strip()
-    if _EPOCH.fullmatch(text) or (type(value) in (int, float) and len(text) != len("20240131")):
+    if _EPOCH.fullmatch(text):
         seconds = float(text)
         while _LATEST_SECONDS < seconds < _LATEST_SECONDS**2:
             seconds /= 1000
@@ -40,7 +40,7 @@ def parse_time(value: Any) -> datetime:
     if text[:4].isdecimal():
         return datetime.fromisoformat(re.sub(r" ?UTC$", "Z", text))
     moment = parsedate_to_datetime(text)
-    if re.search(r"(?i)\d ?[ap]\.?m\b", text):  # the e-mail parser would take "PM" for a zone
+    if not moment.tzinfo:  # the parser passes over a zone that it does not know, and over "PM"
         raise ValueError(text)
     return moment
 

@@ -18,6 +18,7 @@ from fuzzysent_cli.records.notes import counted
 # Red against blue, which colour-blind readers can tell apart.
 _COLOURS = dict(zip(FIVE, ("#9e1b24", "#e0715a", "#c4c4c4", "#5ba3cf", "#1c5a99"), strict=True))
 _MOST_BARS, _MOST_LINES, _MOST_WORDS = 20, 6, 15
+_FEW_PERIODS = 40
 _SCORE_AXIS = "Mean score, 95% interval"
 
 
@@ -65,7 +66,7 @@ def _draw_labels(axes: Axes, overall: Row) -> None:
     axes.set_yticks(range(len(labels)), list(map(caption, labels)))
     axes.invert_yaxis()
     axes.margins(x=0.1)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.set(title=counted(overall["n"], "post"), xlabel="Share of posts, 95% interval")
 
 
@@ -136,8 +137,12 @@ def _draw_periods(panel: SubFigure, summary: Summary, periods: Periods) -> None:
             # The line breaks where a period has no posts.
             gaps = np.flatnonzero(np.diff(at) > 1.5 * step) + 1
             at, mean, low, high = np.insert(np.vstack([at, _scores(rows)]), gaps, np.nan, axis=1)
-            handles += axes.plot(at, mean, "o-", color=colour, markersize=3 if len(rows) < 60 else 1.5)
-            axes.fill_between(at, low, high, color=colour, alpha=0.15, linewidth=0)
+            at += 0.05 * step * (number - (len(names) - 1) / 2)  # so that intervals do not hide each other
+            handles += axes.plot(at, mean, "o-", color=colour, ms=2 if len(counts) > _FEW_PERIODS else 4)
+            if len(counts) > _FEW_PERIODS:
+                axes.fill_between(at, low, high, color=colour, alpha=0.15, linewidth=0)
+            else:
+                axes.vlines(at, low, high, color=colour, alpha=0.5, linewidth=1)
         axes.set_ylabel(_SCORE_AXIS)
         if summary.by:
             title = f"{len(names)} largest" if len(names) < len({row["group"] for row in dated}) else None

@@ -103,7 +103,7 @@ def _common_stem(stems: list[str]) -> str:
         return stems[0]
     start = os.path.commonprefix(stems)  # noqa: RUF071
     end = os.path.commonprefix([stem[len(start) :][::-1] for stem in stems])[::-1]  # noqa: RUF071
-    start = re.sub(r"[\W_]*((?<![^\W_])s|seed|run)?[-_=]?\d*$", "", start)
+    start = re.sub(r"[-_./ ]*((?<![^\W_])s|seed|run)?[-_=]?\d*$", "", start)
     return (start + end.lstrip("0123456789")).strip("-_./ ")
 
 

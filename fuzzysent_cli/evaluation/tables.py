@@ -14,6 +14,7 @@ LABEL_STYLES = {
     "positive": "green",
     "strong_positive": "bold green",
 }
+_LONGEST_UNBROKEN = 16
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*<>|~$&#]|\[(?=[\[^])|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -38,6 +39,16 @@ class Table:
     rows: list[list[Cell]]
     breaks: set[int] = field(default_factory=set)
 
+    @property
+    def columns(self) -> list[list[Cell]]:
+        return [[row[at] for row in self.rows] for at in range(len(self.header))]
+
+    @property
+    def flush(self) -> str:
+        """As `align`, but figures that trail a deviation or a dagger line up only on the left."""
+        trailing = (any(cell.deviation or cell.significant for cell in column) for column in self.columns)
+        return "".join("l" if trails else side for side, trails in zip(self.align, trailing, strict=True))
+
 
 @dataclass
 class Page:
@@ -61,6 +72,15 @@ def print_page(page: Page, output_format: Format) -> None:
         sys.stdout.buffer.write(latex_page(page).encode())
 
 
+def _least_width(table: Table) -> int:
+    """In less, figures would break across lines and be misread."""
+    words = (
+        [*name.split(), *(word for cell in column for word in f"{cell.text} {cell.interval}".split())]
+        for name, column in zip(table.header, table.columns, strict=True)
+    )
+    return sum(2 + min(_LONGEST_UNBROKEN, max(map(len, column), default=0)) for column in words)
+
+
 def _print_terminal(page: Page) -> None:
     from rich import box
     from rich.console import Console
@@ -76,12 +96,14 @@ def _print_terminal(page: Page) -> None:
 
     # A file or pipe has no edge, but a long post should still wrap.
     console = Console(width=None if sys.stdout.isatty() else shutil.get_terminal_size((140, 0)).columns)
+    width = console.width
     for table in page.tables:
         grid = RichTable(box=box.HORIZONTALS, show_edge=False, pad_edge=False, collapse_padding=True)
-        for name, side in zip(table.header, table.align, strict=True):
+        for name, side in zip(table.header, table.flush, strict=True):
             grid.add_column(Text(one_line(name)), justify="left" if side == "l" else "right", overflow="fold")
         for number, row in enumerate(table.rows):
             grid.add_row(*map(drawn, row), end_section=number + 1 in table.breaks)
+        console.width = max(width, _least_width(table))
         console.print(Text(one_line(table.title), "bold"), grid, "", sep="\n")
     for note in page.notes:
         console.print(Text(one_line(note)), soft_wrap=True)
