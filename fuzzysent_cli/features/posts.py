@@ -46,8 +46,16 @@ class Posts:
     ) -> None:
         self.stages = stages
         self.texts = texts
-        self.cleaned = stages.clean(texts) if cleaned is None else cleaned
-        self.analysis: Analysis = stages.analyser.analyse(self.cleaned, words)
+        if cleaned is None:
+            tokens = stages.cleaner.tokens(texts)
+        else:
+            self.cleaned = cleaned
+            tokens = (words or stages.cleaner).tokenize(cleaned)
+        self.analysis = Analysis(stages.analyser, tokens)
+
+    @cached_property
+    def cleaned(self) -> Sequence[str]:
+        return self.analysis.tokens.texts()
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -63,7 +71,7 @@ class Posts:
         return Marks(at, rounded(polarity[at]), rounded(scores[at]), scope_codes(phrases))
 
     def token_lists(self) -> list[list[str]]:
-        return list(map(str.split, self.cleaned))
+        return self.analysis.tokens.per_text(self.analysis.tokens.spellings)
 
     def tag_names(self) -> list[list[str]]:
         return self.analysis.tokens.per_text(_TAG_NAMES.take(self.analysis.tags).tolist())

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.requests import Request, Requests
 from fuzzysent_cli.records.notes import note_once
 from fuzzysent_cli.records.source import Batch, Record
 from fuzzysent_cli.text.lexicon import Lexicon
+from fuzzysent_cli.text.phrases import FUZZY_TYPES
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
-
-if TYPE_CHECKING:
-    from fuzzysent_cli.features.posts import Posts
 
 _DERIVED = ("tokens", "pos", "phrases", "features")
 _NOTHING: dict[str, Any] = {}
@@ -34,19 +33,15 @@ def picked(batch: Batch, indexes: Sequence[int]) -> tuple[list[Record], list[str
 
 def take_up(
     stages: TextStages, records: list[Record], texts: list[str]
-) -> Iterator[tuple[list[Record], "Posts"]]:
+) -> Iterator[tuple[list[Record], Posts]]:
     """The records as posts, in groups by how much of the earlier stages' work still holds for them."""
-    from fuzzysent_cli.features.posts import Posts
-
     works = [record.get("fsent", _NOTHING) for record in records]
     if not any(works) or not any("stamp" in work for work in works):
         yield records, Posts(stages, texts)
         return
     cleaned = [work.get("clean") for work in works]
     levels = [
-        _CLEANED + ("features" in work)
-        if work.get("stamp") == stamp and type(clean) is str and "\0" not in clean
-        else _RAW
+        _CLEANED + ("features" in work) if work.get("stamp") == stamp and type(clean) is str else _RAW
         for work, stamp, clean in zip(works, stages.stamps(texts), cleaned, strict=True)
     ]
     for level in sorted(set(levels)):
@@ -89,7 +84,7 @@ def add_clean(batch: Batch, requests: Requests) -> list[Record]:
     return batch.records
 
 
-def write_tags(records: list[Record], posts: "Posts", request: Request) -> list[dict[str, Any]]:
+def write_tags(records: list[Record], posts: Posts, request: Request) -> list[dict[str, Any]]:
     """Write the fields of `clean` and `tag`. Returns each record's working fields."""
     _write_clean(records, posts.cleaned, posts.stages.stamps(posts.texts), request)
     works = [record["fsent"] for record in records]
@@ -101,7 +96,7 @@ def write_tags(records: list[Record], posts: "Posts", request: Request) -> list[
 
 def tagged(
     batch: Batch, requests: Requests, base: TextStages | None = None
-) -> Iterator[tuple[list[dict[str, Any]], "Posts"]]:
+) -> Iterator[tuple[list[dict[str, Any]], Posts]]:
     """Tag the batch, under a model's settings if given. Yields each group's working fields and posts."""
     for request, indexes in requests.groups(batch):
         settings = (base.settings if base else TextSettings()).updated(request.changes)
@@ -111,8 +106,6 @@ def tagged(
 
 
 def add_tags(batch: Batch, requests: Requests, only_fuzzy: bool = False) -> list[Record]:
-    from fuzzysent_cli.text.phrases import FUZZY_TYPES
-
     works = [work for group, _ in tagged(batch, requests) for work in group]
     if not only_fuzzy:
         return batch.records

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.model.predictions import Prediction, Scorer
 from fuzzysent_cli.text.phrases import rounded
@@ -15,10 +13,9 @@ _WINDOW = 64
 _VARIANTS_A_BATCH = 4096
 
 
-def _variants(cleaned: Sequence[str]) -> Iterator[tuple[int, bool, str]]:
+def _variants(token_lists: Sequence[list[str]]) -> Iterator[tuple[int, bool, str]]:
     """The post's number, whether this is a whole window or one with a word left out, and the text."""
-    for post, text in enumerate(cleaned):
-        tokens = text.split()
+    for post, tokens in enumerate(token_lists):
         for start in range(0, len(tokens), _WINDOW):
             window = tokens[start : start + _WINDOW]
             yield post, True, " ".join(window)
@@ -30,7 +27,8 @@ def explain(scorer: Scorer, posts: Posts, predictions: list[Prediction]) -> list
     """Contributions are changes in `score`, or in the label's probability where classes have no order."""
     phrases = posts.analysis.phrases.listed(posts.analysis.tokens)
     contributions: list[list[float]] = [[] for _ in predictions]
-    variants, whole = _variants(posts.cleaned), 0.0
+    token_lists = posts.token_lists()
+    variants, whole = _variants(token_lists), 0.0
     while batch := list(islice(variants, _VARIANTS_A_BATCH)):
         owners, are_whole, texts = zip(*batch, strict=True)
         probabilities, _ = scorer.probabilities(Posts(posts.stages, texts, cleaned=texts))
@@ -49,9 +47,8 @@ def explain(scorer: Scorer, posts: Posts, predictions: list[Prediction]) -> list
         {
             "phrases": found,
             "words": [
-                {"word": word, "contribution": value}
-                for word, value in zip(text.split(), values, strict=True)
+                {"word": word, "contribution": value} for word, value in zip(tokens, values, strict=True)
             ],
         }
-        for text, found, values in zip(posts.cleaned, phrases, contributions, strict=True)
+        for tokens, found, values in zip(token_lists, phrases, contributions, strict=True)
     ]

@@ -1,4 +1,4 @@
-"""Tokens, tags and phrases of a batch of cleaned texts, each worked out when first needed."""
+"""Tags and phrases of a batch of tokens, each worked out when first needed."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,14 +10,13 @@ from fuzzysent_cli.text.phrases import Phrases, find_phrases
 from fuzzysent_cli.text.settings import Entry
 from fuzzysent_cli.text.tagger import TAGS, Tagger
 from fuzzysent_cli.text.terms import Terms
-from fuzzysent_cli.text.tokens import Tokens, Words
+from fuzzysent_cli.text.tokens import Tokens
 
 
 class Analyser:
     def __init__(self, lexicon: Lexicon, own_entries: Sequence[Entry]) -> None:
         self.lexicon = lexicon
         self.own_entries = own_entries
-        self.words = Words()
 
     @cached_property
     def tagger(self) -> Tagger | None:
@@ -37,23 +36,11 @@ class Analyser:
             if kind == "sentiment" and anchors
         }
 
-    def analyse(self, cleaned: Sequence[str], words: Words | None = None) -> "Analysis":
-        """The result holds until the next call, unless the caller brings `words` to number them in."""
-        if words is None:
-            words = self.words
-            words.trim()
-        return Analysis(self, cleaned, words)
-
 
 class Analysis:
-    def __init__(self, analyser: Analyser, cleaned: Sequence[str], words: Words) -> None:
+    def __init__(self, analyser: Analyser, tokens: Tokens) -> None:
         self.analyser = analyser
-        self.cleaned = cleaned
-        self._words = words
-
-    @cached_property
-    def tokens(self) -> Tokens:
-        return self._words.tokenize(self.cleaned)
+        self.tokens = tokens
 
     @cached_property
     def tags(self) -> np.ndarray:

@@ -47,12 +47,12 @@ class Phrases:
         kept = np.flatnonzero(self.types > 1)
         at = self.at[kept]
         offsets = at - tokens.position[at]
-        numbers, spellings = tokens.numbers, tokens.words.spellings
+        words = tokens.spellings
         columns = (offsets, self.begins[kept], self.ends[kept], self.types[kept], rounded(self.scores[kept]))
         phrases = [
             {
                 "span": [begin - offset, end - offset],
-                "text": " ".join([spellings[number] for number in numbers[begin:end].tolist()]),
+                "text": " ".join(words[begin:end]),
                 "type": _TYPES[kind],
                 "score": score,
             }

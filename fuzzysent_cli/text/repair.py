@@ -6,14 +6,16 @@ import unicodedata
 
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\U000[0-9a-fA-F]{5}|\\[n"']""")
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
-_APOSTROPHE = re.compile("[`´‘’‚‛ʹʻʼʽˈˊ′‵＇｀]")
+_APOSTROPHE = re.compile("[`´‘’‛ʹʻʼʽˈˊ′‵＇｀]")
 # Soft hyphen, zero-width space, direction marks, variation selectors, tag characters.
 _INVISIBLE = re.compile(
     "[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e007f]"
 )
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 # Ellipsis, ligatures, full-width and "fancy" letters. Full NFKC would also rewrite Thai and some emoji.
-_STYLED = re.compile("[…ⓐ-ⓩ\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]+")
+_STYLED = re.compile("[…ⓐ-ⓩ\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]")
+_QUOTE = re.compile("[“”]")
+_ANY_VARIANT = re.compile("|".join(kind.pattern for kind in (_APOSTROPHE, _INVISIBLE, _STYLED, _QUOTE)))
 
 
 def _unescape(match: re.Match[str]) -> str:
@@ -30,8 +32,9 @@ def repair(text: str) -> str:
         text = _CONTROL.sub(" ", text)
     if text.isascii():
         return text.replace("`", "'")
-    text = _APOSTROPHE.sub("'", _INVISIBLE.sub("", text)).replace("“", '"').replace("”", '"')
-    text = _STYLED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    if _ANY_VARIANT.search(text):
+        text = _APOSTROPHE.sub("'", _INVISIBLE.sub("", text))
+        text = _STYLED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _QUOTE.sub('"', text))
     return _normalize(text)
 
 

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from fuzzysent_cli.text.cleaning import MENTION
+from fuzzysent_cli.text.chunks import MENTION
 from fuzzysent_cli.text.tokens import Tokens
 
 _LEAST_SHARE = 0.02

@@ -8,10 +8,11 @@ from typing import Any
 
 from fuzzysent_cli.text.lexicon import Lexicon
 
-STRETCH = re.compile(r"([^\W\d_])\1\1+", re.IGNORECASE)
+_STRETCH = re.compile(r"([^\W\d_])\1\1+", re.IGNORECASE)
 _CASE_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _LONGEST_HASHTAG = 60
 _MOST_STRETCHES = 4
+_BEAM = 2.5
 # In nats, on the scale of a word's surprisal. An unknown word of average length costs about two rare ones.
 _UNKNOWN_COST, _UNKNOWN_COST_PER_LETTER = 12.0, 1.7
 
@@ -23,11 +24,11 @@ class Speller:
     def unstretch(self, word: str) -> str:
         """Each run of three or more letters becomes one or two, whichever gives the commoner word."""
         counts = self._lexicon.word_counts
-        pieces = STRETCH.split(word)
+        pieces = _STRETCH.split(word)
         if len(pieces) > 2 * _MOST_STRETCHES + 1 or (
             word.isupper() and len(word) <= 4 and word[0] == word[1]
         ):
-            return word if len(word) <= 4 else STRETCH.sub(r"\1\1", word)
+            return word if len(word) <= 4 else _STRETCH.sub(r"\1\1", word)
         choices = [(piece, piece * 2) if index % 2 else (piece,) for index, piece in enumerate(pieces)]
         candidates = map("".join, itertools.product(*choices))
         return max(candidates, key=lambda candidate: counts.get(candidate.lower(), 0))
@@ -35,6 +36,8 @@ class Speller:
     def split_hashtag(self, body: str) -> list[str]:
         if not body.isascii() or len(body) > _LONGEST_HASHTAG or body.lower() in self._lexicon.word_counts:
             return [part for part in body.split("_") if part]
+        if body.islower() and body.isalpha():
+            return self._segment(body)
         parts = _CASE_PARTS.findall(body)
         if len(parts) > 1 and not (body.islower() or body.isupper()):
             return parts
@@ -42,14 +45,15 @@ class Speller:
 
     def _segment(self, letters: str) -> list[str]:
         """The likeliest split into known words (Viterbi), unless one unknown word is likelier."""
-        costs, lowered, size = self._prefix_costs, letters.lower(), len(letters)
+        cost_of, lowered, size = self._prefix_costs.get, letters.lower(), len(letters)
         limit = _UNKNOWN_COST + _UNKNOWN_COST_PER_LETTER * size
         best, came_from = [0.0] + [limit] * size, [0] * (size + 1)
         for start in range(size):
             so_far = best[start]
-            if so_far < limit:
+            # A split that costs far more than one which has got further will not catch up.
+            if so_far < limit and so_far < min(best[start:]) + _BEAM:
                 for end in range(start + 1, size + 1):
-                    cost = costs.get(lowered[start:end])
+                    cost = cost_of(lowered[start:end])
                     if cost is None:
                         break
                     if so_far + cost < best[end]:

@@ -3,14 +3,12 @@
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from fuzzysent_cli.text.analysis import Analyser, Analysis
 from fuzzysent_cli.text.cleaning import Cleaner
 from fuzzysent_cli.text.lexicon import Lexicon
 from fuzzysent_cli.text.settings import TextSettings
-
-if TYPE_CHECKING:
-    from fuzzysent_cli.text.analysis import Analyser
 
 # Raise this when the same text and settings would give other working fields.
 _STAGES_VERSION = 1
@@ -26,10 +24,7 @@ class TextStages:
         return Cleaner(self.settings, self.lexicon)
 
     @cached_property
-    def analyser(self) -> "Analyser":
-        # `clean` alone has no need of NumPy.
-        from fuzzysent_cli.text.analysis import Analyser
-
+    def analyser(self) -> Analyser:
         entries = [(self.cleaner.term(term), value, kind) for term, value, kind in self.settings.lexicon]
         return Analyser(self.lexicon, [entry for entry in entries if entry[0]])
 
@@ -45,8 +40,8 @@ class TextStages:
         return [crc32(text.encode(), digest).to_bytes(4).hex() for text in texts]
 
     def clean(self, texts: Sequence[str]) -> list[str]:
-        return self.cleaner.clean(texts)
+        return self.cleaner.tokens(texts).texts()
 
     def phrases(self, cleaned: Sequence[str]) -> list[list[dict[str, Any]]]:
-        analysis = self.analyser.analyse(cleaned)
+        analysis = Analysis(self.analyser, self.cleaner.tokenize(cleaned))
         return analysis.phrases.listed(analysis.tokens)

@@ -21,6 +21,8 @@ AFFIX_FEATURES = ("i suffix", "i pref1", "i-1 suffix", "i+1 suffix")
 _OFFSETS = (0, -1, -2, 1, 2, 0, 0, -1, 1)
 _WORD, _FIXED_TAG = len(_OFFSETS), len(_OFFSETS) + 1
 _HISTORY = len(TAGS) + len(START_TAGS)
+# Tokens at one position go this many at a time, so that their weights stay in the processor's cache.
+_STEP = 384
 _MARGINS = ["-START-", "-START2-", "-END-", "-END2-"]
 
 
@@ -94,7 +96,7 @@ class Tagger:
         after_tag = flat.take(at * width + _WORD) * _HISTORY
 
         start = 0
-        for end in np.unique(np.cumsum(np.bincount(positions))).tolist():
+        for end in np.union1d(np.cumsum(np.bincount(positions)), np.arange(0, len(at), _STEP)).tolist():
             here = at[start:end]
             previous = tags.take(here - 1)
             scores = self._tag_pairs.take(previous * _HISTORY + tags.take(here - 2), axis=0)

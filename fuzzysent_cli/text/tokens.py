@@ -7,64 +7,48 @@ from typing import Any
 
 import numpy as np
 
-_MOST_WORDS = 60_000
-_MOST_CHARACTERS = 4_000_000
-# Cleaning removes control characters, so this one is free to mark the end of a text.
-_END = "\0"
+from fuzzysent_cli.text.interning import Interner, grown
+
+# Past these, the caches start again.
+MOST_WORDS, MOST_BYTES = 110_000, 6_000_000
 
 
-class Words(dict[str, int]):
+def _objects(words: list[str]) -> np.ndarray:
+    return np.array(words, object)
+
+
+class Words:
     """Numbers each distinct token as it first appears. Number 0 is no word."""
 
     def __init__(self) -> None:
-        self[_END] = 0
-        self.spellings = [_END]
-        self._characters = 0
+        self.spellings = ["\0"]
+        self._interner = Interner()
         self._columns: dict[Callable[[list[str]], np.ndarray], tuple[np.ndarray, int]] = {}
 
-    def __missing__(self, word: str) -> int:
-        number = self[word] = len(self.spellings)
-        self.spellings.append(word)
-        return number
+    @property
+    def is_full(self) -> bool:
+        return len(self.spellings) > MOST_WORDS or self._interner.bytes_seen > MOST_BYTES
 
     def column(self, compute: Callable[[list[str]], np.ndarray]) -> np.ndarray:
         """An array with a row for each word; `compute` is asked only about words that are new to it."""
         values, done = self._columns.get(compute, (None, 0))
         count = len(self.spellings)
-        if done < count:
+        if values is None or done < count:
             fresh = compute(self.spellings[done:])
-            if values is None or len(values) < count:
-                grown = np.empty((max(2 * count, 2 * _MOST_WORDS), *fresh.shape[1:]), fresh.dtype)
-                if values is not None:
-                    grown[:done] = values[:done]
-                values = grown
+            if values is None:
+                # Memory that is reserved costs nothing until it is written, and growing would copy.
+                values = np.empty(
+                    (0 if fresh.dtype == object else 2 * MOST_WORDS, *fresh.shape[1:]), fresh.dtype
+                )
+            values = grown(values, count)
             values[done:count] = fresh
             self._columns[compute] = values, count
-        assert values is not None
         return values[:count]
 
-    def trim(self) -> None:
-        """Bound the memory. Earlier batches' numbers lapse. The oldest words stay: common ones come early."""
-        if len(self) > _MOST_WORDS:
-            self._keep(_MOST_WORDS // 2)
-        elif self._characters > _MOST_CHARACTERS:
-            self._keep(1)
-
-    def _keep(self, count: int) -> None:
-        for word in self.spellings[count:]:
-            del self[word]
-        del self.spellings[count:]
-        self._characters = sum(map(len, self.spellings))
-        self._columns = {key: (values, min(done, count)) for key, (values, done) in self._columns.items()}
-
     def tokenize(self, cleaned: Sequence[str]) -> "Tokens":
-        known = len(self.spellings)
-        tokens = f" {_END} ".join([*cleaned, ""]).split()
-        numbers = np.fromiter(map(self.__getitem__, tokens), np.intp, len(tokens))
-        self._characters += sum(map(len, self.spellings[known:]))
-        is_word = numbers != 0
-        lengths = np.diff(np.flatnonzero(~is_word), prepend=-1) - 1
-        return Tokens(self, numbers[is_word], lengths)
+        numbers, lengths, new = self._interner.intern(cleaned)
+        self.spellings += new
+        return Tokens(self, numbers, lengths)
 
 
 @dataclass
@@ -103,6 +87,13 @@ class Tokens:
         has_next = np.ones(len(self), bool)
         has_next[self.ends[self.lengths > 0] - 1] = False
         return has_next
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return self.lookup(_objects).tolist()
+
+    def texts(self) -> list[str]:
+        return list(map(" ".join, self.per_text(self.spellings)))
 
     def per_text(self, values: Any, at: np.ndarray | None = None) -> list[Any]:
         """Slice a list or string that has an item per token, or per token listed in `at`, into texts."""

@@ -1,0 +1,117 @@
+"""Split texts at spaces and number the distinct strings, all in NumPy.
+
+A Python dict waits on memory for each string in turn. Array lookups overlap those waits, and make no
+object for a string that has been seen before, which is several times as fast.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+_SPACE = 32
+_KEY_BYTES = 16
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_MIX_LOW, _MIX_HIGH = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+
+
+class Interned(NamedTuple):
+    numbers: np.ndarray
+    # How many strings each text has, and those never seen before, in the order of their numbers.
+    counts: np.ndarray
+    new: list[str]
+
+
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The ranges from each start, of each size, end to end."""
+    ends = np.cumsum(sizes)
+    return np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def grown(array: np.ndarray, rows: int) -> np.ndarray:
+    """The array, or a larger copy, with room for this many rows."""
+    if rows <= len(array):
+        return array
+    larger = np.zeros((2 * rows, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class Interner:
+    """A hash table with linear probing. A key is the string's own bytes, so two strings never share a number."""
+
+    def __init__(self) -> None:
+        # Number 0 is no string.
+        self.count = 1
+        self.bytes_seen = 0
+        self._keys = np.zeros((1, 2), np.uint64)
+        self._slots = np.zeros(1, np.int32)
+        self._long: dict[bytes, int] = {}
+
+    def intern(self, texts: Sequence[str]) -> Interned:
+        encoded = list(map(str.encode, texts))
+        data = b" ".join([b"", *encoded, b" " * _KEY_BYTES])
+        characters = np.frombuffer(data, np.uint8)
+        # Control characters count as spaces.
+        solid = characters > _SPACE
+        edges = np.flatnonzero(solid[1:] != solid[:-1]) + 1
+        starts, sizes = edges[::2], edges[1::2] - edges[::2]
+        text_ends = np.cumsum(np.fromiter(map(len, encoded), np.intp, len(encoded)) + 1)
+        counts = np.diff(np.searchsorted(starts, text_ends), prepend=0)
+
+        eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+        low = eights[starts] & _MASKS.take(sizes, mode="clip")
+        high = eights[starts + 8] & _MASKS.take(sizes - 8, mode="clip")
+        # A longer string's key is its number among those; no short string's key begins with a zero.
+        long, known = np.flatnonzero(sizes > _KEY_BYTES), self._long
+        spans = zip(starts[long].tolist(), (starts[long] + sizes[long]).tolist(), strict=True)
+        low[long], high[long] = 0, [known.setdefault(data[start:end], len(known) + 1) for start, end in spans]
+
+        numbers, firsts = self._number(low, high)
+        packed = np.maximum(characters.take(ranges(starts[firsts], sizes[firsts] + 1)), _SPACE)
+        self.bytes_seen += len(packed)
+        return Interned(numbers, counts, packed.tobytes().decode().split(" ")[:-1])
+
+    def _number(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each key's number, and an index of each key that is new."""
+        if 3 * (self.count + len(low)) > 2 * len(self._slots):
+            self._rebuild(self.count + len(low))
+        slots = self._home(low, high)
+        numbers = self._slots.take(slots).astype(np.intp)
+        keys = self._keys.take(numbers, axis=0)
+        waiting = np.flatnonzero((keys[:, 0] != low) | (keys[:, 1] != high))
+        slots, firsts = slots[waiting], [waiting[:0]]
+        while len(waiting):
+            free = np.flatnonzero(self._slots.take(slots) == 0)
+            won = free[self._claim(slots[free])]
+            firsts.append(waiting[won])
+            fresh = slice(self.count, self.count + len(won))
+            self.count, self._keys = fresh.stop, grown(self._keys, fresh.stop)
+            self._slots[slots[won]] = np.arange(fresh.start, fresh.stop)
+            self._keys[fresh, 0], self._keys[fresh, 1] = low[firsts[-1]], high[firsts[-1]]
+
+            numbers[waiting] = found = self._slots.take(slots)
+            keys = self._keys.take(found, axis=0)
+            other = (keys[:, 0] != low[waiting]) | (keys[:, 1] != high[waiting])
+            waiting, slots = waiting[other], (slots[other] + 1) & (len(self._slots) - 1)
+        return numbers, np.concatenate(firsts)
+
+    def _home(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        mixed = (low + high * _MIX_HIGH) * _MIX_LOW
+        mixed = (mixed ^ mixed >> np.uint64(32)) * _MIX_HIGH
+        return (mixed >> np.uint64(65 - len(self._slots).bit_length())).view(np.int64)
+
+    def _claim(self, slots: np.ndarray) -> np.ndarray:
+        """Of the claims on each free slot, one wins."""
+        self._slots[slots] = claims = np.arange(len(slots), dtype=np.int32)
+        return self._slots.take(slots) == claims
+
+    def _rebuild(self, capacity: int) -> None:
+        self._slots = np.zeros(1 << (3 * capacity).bit_length(), np.int32)
+        numbers = np.arange(1, self.count)
+        slots = self._home(*self._keys[1 : self.count].T)
+        while len(numbers):
+            placed = self._slots.take(slots) == 0
+            placed[placed] = self._claim(slots[placed])
+            self._slots[slots[placed]] = numbers[placed]
+            numbers, slots = numbers[~placed], (slots[~placed] + 1) & (len(self._slots) - 1)
