@@ -3,14 +3,15 @@
 import re
 import zlib
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 
 from fuzzysent_cli.features.state import pack_strings, unpack_strings
+from fuzzysent_cli.text.interning import KEY_BYTES, PrefixTable, Spans
 
 MOST_PIECES = 4
-_LONGEST_PIECE = 16
 # Tokens hold no spaces, so one marks a piece that continues a word.
 CONTINUES = " "
 _PART = re.compile(r"[^:_]+")
@@ -78,26 +79,30 @@ class SubwordVectors(WordVectors):
 
     def pieces(self, words: list[str]) -> np.ndarray:
         pieces = super().pieces(words)
-        unknown = np.flatnonzero(pieces[:, 0] == 0).tolist()
-        if unknown:
-            pieces[unknown] = [self._split(words[index].lower()) for index in unknown]
+        unknown = np.flatnonzero(pieces[:, 0] == 0)
+        lowered = [words[index].lower() for index in unknown.tolist()]
+        spans = Spans.of(lowered)
+        owners = np.repeat(unknown, spans.counts)
+        at, ends = spans.starts, spans.starts + spans.sizes
+        for number in range(MOST_PIECES):
+            rows = self._piece_tables[number > 0].look_up(spans, at, ends - at)
+            sizes = KEY_BYTES - (rows[:, ::-1] > 0).argmax(axis=1)
+            pieces[owners, number] = found = rows[np.arange(len(rows)), sizes - 1]
+            more = (found > 0) & (at + sizes < ends)
+            owners, at, ends = owners[more], (at + sizes)[more], ends[more]
+        # An emoji that has no row is the words of its name.
+        for index, word in zip(unknown.tolist(), lowered, strict=True):
+            if word[0] == ":" == word[-1]:
+                named = [self.rows[part] for part in _PART.findall(word) if part in self.rows]
+                pieces[index] = (named + [0] * MOST_PIECES)[:MOST_PIECES]
         return pieces
 
-    def _split(self, word: str) -> list[int]:
-        rows, found = self.rows, []
-        if word[0] == ":":
-            found = [rows[part] for part in _PART.findall(word) if part in rows]
-        else:
-            word = word[: MOST_PIECES * _LONGEST_PIECE]
-            while word not in ("", CONTINUES) and len(found) < MOST_PIECES:
-                piece = word[:_LONGEST_PIECE]
-                while piece and piece not in rows:
-                    piece = piece[:-1]
-                if not piece:
-                    break
-                found.append(rows[piece])
-                word = CONTINUES + word[len(piece) :]
-        return (found + [0] * MOST_PIECES)[:MOST_PIECES]
+    @cached_property
+    def _piece_tables(self) -> list[PrefixTable]:
+        """The rows of the pieces that begin a word, and of those that continue one."""
+        continues = np.array([name[0] == CONTINUES for name in self.names], bool)
+        chosen = np.flatnonzero(~continues), np.flatnonzero(continues)
+        return [PrefixTable([self.names[row] for row in rows.tolist()], rows + 1, 0) for rows in chosen]
 
     def vectors(self, words: list[str]) -> np.ndarray:
         pieces = self.pieces(words)
@@ -105,6 +110,3 @@ class SubwordVectors(WordVectors):
         split = np.flatnonzero(pieces[:, 1])
         vectors[split] += self.table.take(pieces[split, 1:].T, axis=0).sum(axis=0)
         return vectors
-
-
-VECTOR_KINDS: dict[str, type[WordVectors]] = {kind.kind: kind for kind in (WordVectors, SubwordVectors)}

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import regex
 
 from fuzzysent_cli.text.emoji_names import emoji_names
+from fuzzysent_cli.text.hashtags import HashtagSplitter
 from fuzzysent_cli.text.lexicon import Lexicon
 from fuzzysent_cli.text.repair import repair
 from fuzzysent_cli.text.settings import PRESETS, TextSettings
@@ -33,6 +34,7 @@ _TOKEN = r"""(?|
     | ([^\s\p{Cf}\p{M}\p{Emoji_Modifier}]) \1*+
 )"""
 _PICTURE = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}|.\u20e3")
+_HASHTAG = re.compile(r"(?<!\S)#(\w\S*) ")
 _TRIPLE = re.compile(r"(.)\1\1")
 _TRAILING = '.,!?…"”'
 
@@ -41,10 +43,11 @@ class ChunkCleaner:
     def __init__(self, settings: TextSettings, lexicon: Lexicon) -> None:
         self._steps = settings.steps if "tokens" in settings.steps else settings.steps & PRESETS["light"]
         self._unstretches = "stretch" in self._steps
-        self._known = lru_cache(maxsize=4096)(self._token)
+        self._known = lru_cache(maxsize=16_384)(self._token)
         self._short = lru_cache(maxsize=256)(self._split)
         self._lexicon = lexicon
         self._speller = Speller(lexicon)
+        self._hashtags = HashtagSplitter(lexicon)
         self._emoticons = lexicon.mapping("emoticons") if "tokens" in self._steps else {}
         self._slang = lexicon.mapping("slang") if "slang" in self._steps else {}
         for term, _, _ in settings.lexicon:
@@ -54,8 +57,23 @@ class ChunkCleaner:
             {"spelling", "lowercase", "lemmas", "drop-stopwords"}
         )
 
-    def clean(self, chunk: str) -> str:
-        """The chunk's tokens, each followed by a space. The commonest kinds of chunk are tried first."""
+    def clean(self, chunks: list[str]) -> list[str]:
+        """Each chunk's tokens, each followed by a space."""
+        cleaned = list(map(self._chunk, chunks))
+        tagged = (
+            [row for row, tokens in enumerate(cleaned) if "#" in tokens] if "hashtags" in self._steps else []
+        )
+        pieces = _HASHTAG.split("\n".join([cleaned[row] for row in tagged]))
+        if len(pieces) > 1:
+            pieces[1::2] = [
+                "".join(map(self._known, words.split())) for words in self._hashtags.split(pieces[1::2])
+            ]
+            for row, tokens in zip(tagged, "".join(pieces).split("\n"), strict=True):
+                cleaned[row] = tokens
+        return cleaned
+
+    def _chunk(self, chunk: str) -> str:
+        """Hashtags stay whole here. The commonest kinds of chunk are tried first."""
         if chunk in self._emoticons:
             return self._emoticon(chunk)
         stem = chunk.rstrip(_TRAILING) if "tokens" in self._steps else chunk
@@ -114,11 +132,7 @@ class ChunkCleaner:
         return "... " if token.startswith("..") else f"{token[:3]} "
 
     def _hashtag(self, hashtag: str) -> str:
-        if "drop-hashtags" in self._steps:
-            return ""
-        if "hashtags" not in self._steps:
-            return f"{hashtag} "
-        return "".join(map(self._known, self._speller.split_hashtag(hashtag[1:])))
+        return "" if "drop-hashtags" in self._steps else hashtag + " "
 
     def _emoticon(self, face: str) -> str:
         if "drop-punctuation" in self._steps:

@@ -26,7 +26,7 @@ class _Cache:
     def tokens(self, texts: Sequence[str], cleaner: ChunkCleaner) -> Tokens:
         known = self.chunks.count
         chunks, counts, new = self.chunks.intern(texts)
-        fresh = self.words.tokenize(list(map(cleaner.clean, new)))
+        fresh = self.words.tokenize(cleaner.clean(new))
         used = self._bounds[known]
         self._bounds, self._numbers = (
             grown(self._bounds, self.chunks.count + 1),
@@ -58,7 +58,7 @@ class Cleaner:
 
     def term(self, term: str) -> str:
         """A lexicon's term as it stands in cleaned text."""
-        return "".join(map(self._chunk_cleaner.clean, term.split())).strip().lower()
+        return "".join(self._chunk_cleaner.clean(term.split())).strip().lower()
 
     def _bounded_cache(self) -> _Cache:
         if self._cache.words.is_full or self._cache.chunks.bytes_seen > MOST_BYTES:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 _SPACE = 32
-_KEY_BYTES = 16
+KEY_BYTES = 16
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MIX_LOW, _MIX_HIGH = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
@@ -37,8 +37,34 @@ def grown(array: np.ndarray, rows: int) -> np.ndarray:
     return larger
 
 
+class Spans(NamedTuple):
+    """The strings between the spaces of some texts, as places in their bytes."""
+
+    data: bytes
+    starts: np.ndarray
+    sizes: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Spans":
+        encoded = list(map(str.encode, texts))
+        data = b" ".join([b"", *encoded, b" " * KEY_BYTES])
+        # Control characters count as spaces.
+        solid = np.frombuffer(data, np.uint8) > _SPACE
+        edges = np.flatnonzero(solid[1:] != solid[:-1]) + 1
+        starts = edges[::2].copy()
+        text_ends = np.cumsum(np.fromiter(map(len, encoded), np.intp, len(encoded)) + 1)
+        return cls(data, starts, edges[1::2] - starts, np.diff(np.searchsorted(starts, text_ends), prepend=0))
+
+    def keys(self, starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first and second eight bytes at each start, cut to each size."""
+        eights = np.ndarray(len(self.data) - 7, "<u8", self.data, strides=(1,))
+        low = eights[starts] & _MASKS.take(sizes, mode="clip")
+        return low, eights[starts + 8] & _MASKS.take(sizes - 8, mode="clip")
+
+
 class Interner:
-    """A hash table with linear probing. A key is the string's own bytes, so two strings never share a number."""
+    """A hash table with linear probing. A key is the string's own bytes, so no two strings share one."""
 
     def __init__(self) -> None:
         # Number 0 is no string.
@@ -49,28 +75,47 @@ class Interner:
         self._long: dict[bytes, int] = {}
 
     def intern(self, texts: Sequence[str]) -> Interned:
-        encoded = list(map(str.encode, texts))
-        data = b" ".join([b"", *encoded, b" " * _KEY_BYTES])
-        characters = np.frombuffer(data, np.uint8)
-        # Control characters count as spaces.
-        solid = characters > _SPACE
-        edges = np.flatnonzero(solid[1:] != solid[:-1]) + 1
-        starts, sizes = edges[::2], edges[1::2] - edges[::2]
-        text_ends = np.cumsum(np.fromiter(map(len, encoded), np.intp, len(encoded)) + 1)
-        counts = np.diff(np.searchsorted(starts, text_ends), prepend=0)
-
-        eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-        low = eights[starts] & _MASKS.take(sizes, mode="clip")
-        high = eights[starts + 8] & _MASKS.take(sizes - 8, mode="clip")
+        data, starts, sizes, counts = spans = Spans.of(texts)
+        low, high = spans.keys(starts, sizes)
         # A longer string's key is its number among those; no short string's key begins with a zero.
-        long, known = np.flatnonzero(sizes > _KEY_BYTES), self._long
-        spans = zip(starts[long].tolist(), (starts[long] + sizes[long]).tolist(), strict=True)
-        low[long], high[long] = 0, [known.setdefault(data[start:end], len(known) + 1) for start, end in spans]
+        long, known = np.flatnonzero(sizes > KEY_BYTES), self._long
+        places = zip(starts[long].tolist(), (starts[long] + sizes[long]).tolist(), strict=True)
+        low[long], high[long] = (
+            0,
+            [known.setdefault(data[start:end], len(known) + 1) for start, end in places],
+        )
 
         numbers, firsts = self._number(low, high)
-        packed = np.maximum(characters.take(ranges(starts[firsts], sizes[firsts] + 1)), _SPACE)
+        packed = np.maximum(
+            np.frombuffer(data, np.uint8).take(ranges(starts[firsts], sizes[firsts] + 1)), _SPACE
+        )
         self.bytes_seen += len(packed)
         return Interned(numbers, counts, packed.tobytes().decode().split(" ")[:-1])
+
+    def prefixes(self, spans: Spans, starts: np.ndarray, room: np.ndarray) -> np.ndarray:
+        """A row for each start: the number of the string of 1 byte there, of 2, and so on; 0 if unknown."""
+        room = room.clip(max=KEY_BYTES)
+        owners, sizes = np.repeat(np.arange(len(starts)), room), ranges(np.ones_like(room), room)
+        low, high = spans.keys(starts.take(owners), sizes)
+        found = np.zeros((len(starts), KEY_BYTES), np.int32)
+        cells, slots = owners * KEY_BYTES + sizes - 1, self._home(low, high)
+        while len(cells):
+            numbers = self._slots.take(slots)
+            taken = np.flatnonzero(numbers)
+            cells, slots, low, high, numbers = (
+                array.take(taken) for array in (cells, slots, low, high, numbers)
+            )
+            other = self._differ(numbers, low, high)
+            found.ravel()[cells[~other]] = numbers[~other]
+            cells, low, high, slots = cells[other], low[other], high[other], self._next(slots[other])
+        return found
+
+    def _differ(self, numbers: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        keys = self._keys.take(numbers, axis=0)
+        return (keys[:, 0] != low) | (keys[:, 1] != high)
+
+    def _next(self, slots: np.ndarray) -> np.ndarray:
+        return (slots + 1) & (len(self._slots) - 1)
 
     def _number(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each key's number, and an index of each key that is new."""
@@ -78,8 +123,7 @@ class Interner:
             self._rebuild(self.count + len(low))
         slots = self._home(low, high)
         numbers = self._slots.take(slots).astype(np.intp)
-        keys = self._keys.take(numbers, axis=0)
-        waiting = np.flatnonzero((keys[:, 0] != low) | (keys[:, 1] != high))
+        waiting = np.flatnonzero(self._differ(numbers, low, high))
         slots, firsts = slots[waiting], [waiting[:0]]
         while len(waiting):
             free = np.flatnonzero(self._slots.take(slots) == 0)
@@ -91,9 +135,8 @@ class Interner:
             self._keys[fresh, 0], self._keys[fresh, 1] = low[firsts[-1]], high[firsts[-1]]
 
             numbers[waiting] = found = self._slots.take(slots)
-            keys = self._keys.take(found, axis=0)
-            other = (keys[:, 0] != low[waiting]) | (keys[:, 1] != high[waiting])
-            waiting, slots = waiting[other], (slots[other] + 1) & (len(self._slots) - 1)
+            other = self._differ(found, low[waiting], high[waiting])
+            waiting, slots = waiting[other], self._next(slots[other])
         return numbers, np.concatenate(firsts)
 
     def _home(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -114,4 +157,17 @@ class Interner:
             placed = self._slots.take(slots) == 0
             placed[placed] = self._claim(slots[placed])
             self._slots[slots[placed]] = numbers[placed]
-            numbers, slots = numbers[~placed], (slots[~placed] + 1) & (len(self._slots) - 1)
+            numbers, slots = numbers[~placed], self._next(slots[~placed])
+
+
+class PrefixTable:
+    """A value for each of some strings, to be looked up for every beginning of many others at once."""
+
+    def __init__(self, strings: Sequence[str], values: np.ndarray, missing: float) -> None:
+        self._interner = Interner()
+        numbers, counts, _ = self._interner.intern(strings)
+        self._values = np.full(self._interner.count, missing, values.dtype)
+        self._values[numbers[np.repeat(counts == 1, counts)]] = values[counts == 1]
+
+    def look_up(self, spans: Spans, starts: np.ndarray, room: np.ndarray) -> np.ndarray:
+        return self._values.take(self._interner.prefixes(spans, starts, room))

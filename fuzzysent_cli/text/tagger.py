@@ -14,15 +14,17 @@ TAGS = (
     *("JJ", "IN", "FW", "EX", "DT", "CD", "CC", ":", ".", ",", ")", "(", "''", "$", "#"),
 )
 START_TAGS = ("-START-", "-START2-")
-WORD_FEATURES = ("i word", "i-1 word", "i-2 word", "i+1 word", "i+2 word")
-AFFIX_FEATURES = ("i suffix", "i pref1", "i-1 suffix", "i+1 suffix")
+# The weight rows that a word brings to the tag 1 and 2 places after it, 1 and 2 before it, and to its own.
+# The rows of its neighbours at 1 place include its suffix. Then come its own suffix and first letter.
+WORD_FEATURES = ("i-1 word", "i+1 word", "i-2 word", "i+2 word", "i word")
+AFFIX_FEATURES = ("i-1 suffix", "i+1 suffix", "i suffix", "i pref1")
 
-# Where each of those features finds its word, relative to the word being tagged.
-_OFFSETS = (0, -1, -2, 1, 2, 0, 0, -1, 1)
+# Where each of those seven rows finds its word, relative to the word being tagged.
+_OFFSETS = np.array([-1, 1, -2, 2, 0, 0, 0])
 _WORD, _FIXED_TAG = len(_OFFSETS), len(_OFFSETS) + 1
 _HISTORY = len(TAGS) + len(START_TAGS)
 # Tokens at one position go this many at a time, so that their weights stay in the processor's cache.
-_STEP = 384
+_STEP = 1024
 _MARGINS = ["-START-", "-START2-", "-END-", "-END2-"]
 
 
@@ -44,7 +46,7 @@ class Tagger:
         def dense(name: str) -> np.ndarray:
             values = stored[name]
             array = np.zeros(stored[f"{name}_shape"], values.dtype)
-            array.ravel()[stored[f"{name}_at"]] = values
+            array.ravel()[np.cumsum(stored[f"{name}_gaps"], dtype=np.intp)] = values
             return array
 
         self._weights = dense("weights")
@@ -59,15 +61,16 @@ class Tagger:
         self._margins = self._describe(_MARGINS, _MARGINS)
 
     def _describe(self, words: list[str], normalized: list[str] | None = None) -> np.ndarray:
-        """For each word: the weight row of each feature, its own number, and its tag if it has only one."""
-        normalized = normalized or list(map(_normalize, words))
+        """For each word: its weight rows, its own number, and its tag if it only ever has one."""
+        normalized = normalized or [word.lower() if word.isalpha() else _normalize(word) for word in words]
         word_number, affix_number, fixed_tag = self._words.get, self._affixes.get, self._fixed.get
         numbers = np.array([word_number(word, 0) for word in normalized])
+        by_suffix = self._affix_rows[[affix_number(word[-3:], 0) for word in normalized], :2]
         described = np.empty((len(words), _FIXED_TAG + 1), np.int32)
         described[:, :5] = self._word_rows[numbers]
-        described[:, 5] = self._affix_rows[[affix_number(word[-3:], 0) for word in words], 0]
-        described[:, 6] = self._affix_rows[[affix_number(word[0], 0) for word in words], 1]
-        described[:, 7:9] = self._affix_rows[[affix_number(word[-3:], 0) for word in normalized], 2:]
+        described[numbers == 0, :2] = by_suffix[numbers == 0]
+        described[:, 5] = self._affix_rows[[affix_number(word[-3:], 0) for word in words], 2]
+        described[:, 6] = self._affix_rows[[affix_number(word[0], 0) for word in words], 3]
         described[:, _WORD] = numbers
         described[:, _FIXED_TAG] = [fixed_tag(word, -1) for word in words]
         return described
@@ -86,22 +89,22 @@ class Tagger:
         tags = described[:, _FIXED_TAG].astype(np.intp)
         tags[first - 1], tags[first - 2] = len(TAGS), len(TAGS) + 1
 
-        open_tokens = np.flatnonzero(tags[slots] < 0)
-        positions = tokens.position[open_tokens]
+        open_tokens = np.flatnonzero(tags.take(slots) < 0)
+        positions = tokens.position.take(open_tokens)
         # A stable sort of 16-bit keys is a radix sort.
-        keys = positions.astype(np.uint16) if len(positions) and positions.max() < 1 << 16 else positions
-        at = slots[open_tokens[np.argsort(keys, kind="stable")]]
+        keys = positions.astype(np.uint16) if positions.max(initial=0) < 1 << 16 else positions
+        at = slots.take(open_tokens.take(np.argsort(keys, kind="stable")))
         flat, width = described.ravel(), described.shape[1]
-        rows = flat.take(at * width + (np.array(_OFFSETS) * width + np.arange(len(_OFFSETS)))[:, None])
+        cells = (_OFFSETS * width + np.arange(len(_OFFSETS)))[:, None]
         after_tag = flat.take(at * width + _WORD) * _HISTORY
 
         start = 0
         for end in np.union1d(np.cumsum(np.bincount(positions)), np.arange(0, len(at), _STEP)).tolist():
             here = at[start:end]
             previous = tags.take(here - 1)
-            scores = self._tag_pairs.take(previous * _HISTORY + tags.take(here - 2), axis=0)
+            scores = self._weights.take(flat.take(here * width + cells), axis=0).sum(axis=0, dtype=np.int16)
+            scores += self._tag_pairs.take(previous * _HISTORY + tags.take(here - 2), axis=0)
             scores += self._weights.take(self._rows_after_tag.take(after_tag[start:end] + previous), axis=0)
-            scores += self._weights.take(rows[:, start:end], axis=0).sum(axis=0, dtype=np.int32)
             tags[here] = scores.argmax(axis=1)
             start = end
-        return tags[slots]
+        return tags.take(slots)
