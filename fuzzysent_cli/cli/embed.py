@@ -23,7 +23,7 @@ def embed(
             "--output",
             "-o",
             metavar="FILE",
-            help="The vector file: binary if it ends in .bin, else text. Add .gz, .bz2, .xz or .zst to compress.",
+            help="The vector file: binary if .bin, else text. Add .gz, .bz2, .xz or .zst to compress.",
         ),
     ],
     kind: Annotated[

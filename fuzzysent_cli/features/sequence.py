@@ -7,15 +7,17 @@ from typing import Self
 import numpy as np
 
 from fuzzysent_cli.features import context, lexical, polarity
+from fuzzysent_cli.features.fasttext import FastTextVectors
 from fuzzysent_cli.features.lexical import NgramWeights
 from fuzzysent_cli.features.position import position_vectors
 from fuzzysent_cli.features.posts import Posts
-from fuzzysent_cli.features.semantic import VECTOR_KINDS, WordVectors
+from fuzzysent_cli.features.semantic import SubwordVectors, WordVectors
 from fuzzysent_cli.features.state import State, nest, pack_strings, part, unpack_strings
 from fuzzysent_cli.features.word_type import word_type_vectors
 
 PAPER_BLOCKS = ("lexical", "word_type", "position", "polarity", "semantic")
 BLOCKS = (*PAPER_BLOCKS, "context")
+VECTOR_KINDS = {kind.kind: kind for kind in (WordVectors, SubwordVectors, FastTextVectors)}
 # The narrow blocks reach a network side by side, as its `scalars`.
 _SCALAR_WIDTHS = {"lexical": lexical.WIDTH, "polarity": polarity.WIDTH, "context": context.WIDTH}
 # Few enough for a layer's input and output to stay in the processor's cache.

@@ -1,4 +1,4 @@
-"""Train Word2Vec or fastText vectors with gensim. Sentences wait on disk, so memory follows the vocabulary."""
+"""Train Word2Vec or fastText vectors with gensim. Sentences wait on disk, so memory stays flat."""
 
 import tempfile
 from collections import Counter

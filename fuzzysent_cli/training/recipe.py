@@ -14,6 +14,7 @@ _COMMON = "common"
 # Numbers may not be negative. These may not be zero either, or must stay below one.
 _POSITIVE = {"epochs", "batch_size", "lengths_per_batch", "learning_rate", "filters", "width", "hidden"}
 _POSITIVE |= {"widths", "dilations", "max_length", "max_pieces", "word_learning_rate"}
+_POSITIVE |= {"kernel", "tables", "embed_width", "embed_window", "embed_min_count", "embed_epochs"}
 _FRACTIONS = {"dropout", "word_dropout", "dev_share", "warmup"}
 _SIGNED = {"bias"}
 

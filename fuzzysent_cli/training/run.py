@@ -39,6 +39,7 @@ from fuzzysent_cli.training.targets import Targets, label_set
 # The module of `training` whose `train_system` builds each recipe's system.
 _SYSTEMS = {
     "ensemble": "sequence_system",
+    "dilated": "sequence_system",
     "default": "sequence_system",
     "finetune": "sequence_system",
     "transformer": "encoder_system",

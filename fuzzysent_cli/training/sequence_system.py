@@ -16,14 +16,15 @@ from fuzzysent_cli.model.file import GRAPH
 from fuzzysent_cli.text.tokens import Words
 from fuzzysent_cli.training.export import export_graph, stored_weights
 from fuzzysent_cli.training.loop import Group, Learner, fit
+from fuzzysent_cli.training.networks.dilated import DilatedNetwork
 from fuzzysent_cli.training.networks.ensemble import EnsembleNetwork
 from fuzzysent_cli.training.networks.residual import ResidualNetwork
 from fuzzysent_cli.training.quantizing import quantize_convolutions
 from fuzzysent_cli.training.system import Task, Trained
-from fuzzysent_cli.training.vectors import coverage, load_vectors
+from fuzzysent_cli.training.vectors import TrainingText, coverage, load_vectors
 from fuzzysent_cli.training.word_table import WordTable
 
-NETWORKS = {"ensemble": EnsembleNetwork, "default": ResidualNetwork}
+NETWORKS = {"ensemble": EnsembleNetwork, "dilated": DilatedNetwork, "default": ResidualNetwork}
 _FREE_AXES = {"semantic": 2, "word_type": 2, "scalars": 2, "position": 1}
 _TEXTS_A_BATCH = 10_000
 _CALIBRATION_TEXTS = 2000
@@ -130,10 +131,11 @@ def _new_inputs(corpus: Corpus, counts: Counter[str]) -> SequenceInputs:
     task, features = corpus.task, corpus.task.recipe["features"]
     if not features["vectors"] or not set(features["vectors"]) <= set(BLOCKS):
         raise UsageError(f"features.vectors takes one or more of {', '.join(BLOCKS)}")
-    tables = load_vectors(task.vectors, counts, task.recipe["words"]["keep"])
+    cleaned = corpus.cleaned[: task.training_count]
+    tables = load_vectors(task.vectors, TrainingText(cleaned, counts, task.job.seed), task.recipe["words"])
     batches = (posts.analysis.tokens for posts in corpus.batches(task.training_count))
     ngrams = NgramWeights.fit(batches, features["max_ngrams"])
-    longest = max(text.count(" ") + 1 for text in corpus.cleaned[: task.training_count])
+    longest = max(text.count(" ") + 1 for text in cleaned)
     return SequenceInputs(features["vectors"], ngrams, tables, min(longest, features["max_length"]))
 
 
@@ -168,6 +170,8 @@ def train_system(task: Task) -> Trained:
     learner, corpus, facts = prepare(task)
     history = fit(learner, task.job)
     learner.fold_tables()
+    if isinstance(learner.network, DilatedNetwork):
+        facts["table_weights"] = learner.network.table_weights()
 
     inputs, step = learner.inputs, max(task.training_count // _CALIBRATION_TEXTS, 1)
     # The exporter would take an axis of size 1 for a fixed one.

@@ -1,89 +1,115 @@
-"""Read GloVe text and word2vec text or binary. Only the rows that a model will keep are parsed."""
+"""Read GloVe, word2vec and fastText files in one pass. Only the rows that a model will keep are parsed."""
 
-import lzma
+import codecs
 import re
+import zipfile
 import zlib
-from collections.abc import Callable, Container, Iterator
-from itertools import chain
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import takewhile
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
-from smart_open import open as open_compressed
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.features.semantic import WordVectors
-from fuzzysent_cli.records.notes import note
+from fuzzysent_cli.records.blocks import BLOCK_BYTES
+from fuzzysent_cli.records.notes import counted, note
+from fuzzysent_cli.records.opening import read_chunks
+from fuzzysent_cli.training.fasttext_files import MAGIC, QuantizedError, read_fasttext
+from fuzzysent_cli.training.vector_rows import MOST_WIDTH, ByteStream, RowChoice
 
-_HEADER = re.compile(rb"\s*\d+ (\d+)\s*")
-_TEXT_ROW = re.compile(rb"[^\n]*? [-+.\deE ]{3,}\r?(\n|$)")
-_BLOCK = 1 << 22
-
-# A key, and a function that parses its vector.
-Row = tuple[bytes, Callable[[], np.ndarray]]
-
-
-def _text_rows(lines: Iterator[bytes], width: int) -> Iterator[Row]:
-    def parse(numbers: bytes) -> np.ndarray:
-        return np.array(numbers.split(), np.float32)
-
-    for line in lines:
-        if not line.isspace():
-            key, _, numbers = line.partition(b" ")
-            yield key, lambda numbers=numbers: parse(numbers)  # type: ignore[misc]
+_HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})[ \t\r]*\n")
+_NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_HEAD_BYTES, _HEAD_LINES = 1 << 20, 50
 
 
-def _binary_rows(file: BinaryIO, buffer: bytes, width: int) -> Iterator[Row]:
-    at, size = 0, 4 * width
-    while True:
-        space = buffer.find(b" ", at)
-        if space < 0 or space + size >= len(buffer):
-            if not (more := file.read(_BLOCK)):
-                if buffer[at:].strip():
-                    raise EOFError("it ends in the middle of a row")
-                return
-            buffer, at = buffer[at:] + more, 0
-            continue
-        numbers = buffer[space + 1 : space + 1 + size]
-        yield buffer[at:space].lstrip(b"\n"), lambda numbers=numbers: np.frombuffer(numbers, "<f4")  # type: ignore[misc]
-        at = space + 1 + size
-
-
-def _rows(file: BinaryIO) -> tuple[Iterator[Row], int]:
-    first = file.readline(_BLOCK).removeprefix(b"\xef\xbb\xbf")
-    if not (header := _HEADER.fullmatch(first)):
-        width = len(first.split()) - 1
-        return _text_rows(chain([first], file), width), width
-    width, second = int(header[1]), file.readline(_BLOCK)
-    if _TEXT_ROW.fullmatch(second) and len(second.split()) > width:
-        return _text_rows(chain([second], file), width), width
-    return _binary_rows(file, second, width), width
-
-
-def read_vector_file(path: Path, wanted: Container[str], keep: int) -> WordVectors:
-    """The wanted words and the file's first `keep` rows, in lower case. A lower-case key wins over others."""
-    vectors: dict[str, np.ndarray] = {}
-    bad = 0
+def _zipped_chunks(path: Path) -> Iterator[bytes]:
+    """GloVe and fastText are published as zip files."""
     try:
-        with open_compressed(path, "rb") as file:
-            rows, width = _rows(file)
-            for number, (key, parse) in enumerate(rows):
-                try:
-                    word = key.decode()
-                    lowered = word.lower()
-                    if (number < keep or lowered in wanted) and (word == lowered or lowered not in vectors):
-                        vector = parse()
-                        if len(vector) != width or not np.isfinite(vector).all() or word.split() != [word]:
-                            raise ValueError
-                        vectors[lowered] = vector
-                except ValueError:
-                    bad += 1
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise FsentError(f"{path}: cannot read the vectors: {error}; fetch the file again") from None
-    if width < 1 or len(vectors) <= bad:
+        with zipfile.ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+            if len(names) != 1:
+                listed = ", ".join(names[:5])
+                raise FsentError(f"{path} holds {len(names)} files ({listed}); unpack the one that you want")
+            with archive.open(names[0]) as member:
+                yield from iter(lambda: member.read(BLOCK_BYTES), b"")
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise FsentError(f"{path}: cannot unpack it ({error}); fetch it again, or unpack it") from None
+
+
+def _text_widths(head: bytes) -> Counter[int]:
+    """How many numbers follow the key, in each of the first lines that has any."""
+    rows = (line.split()[1:] for line in head.split(b"\n", _HEAD_LINES)[:_HEAD_LINES])
+    return Counter(filter(None, (len(list(takewhile(_NUMBER.fullmatch, reversed(row)))) for row in rows)))
+
+
+def _parsed(numbers: bytes, width: int) -> np.ndarray | None:
+    try:
+        return np.array(numbers.split(), np.float64).reshape(width).clip(-1e30, 1e30).astype(np.float32)
+    except ValueError:
+        return None
+
+
+def _read_text(stream: ByteStream, width: int, choice: RowChoice) -> None:
+    for line in filter(None, map(bytes.strip, stream.lines())):
+        # Bytes split on ASCII whitespace alone, so a key such as a no-break space stays in one piece.
+        key, numbers, *_ = *line.split(None, 1), b""
+        if numbers.count(b" ") != width - 1 and len(fields := numbers.split()) != width:
+            is_phrase = len(fields) > width and not _NUMBER.fullmatch(fields[0])
+            choice.refuse("whitespace in the key" if is_phrase else "another width")
+        elif word := choice.consider(key):
+            choice.add(word, _parsed(numbers, width))
+
+
+def _read_binary(stream: ByteStream, count: int, width: int, choice: RowChoice) -> None:
+    for _ in range(count):
+        # The C tool ends each row with a newline, and gensim does not.
+        key, numbers = stream.until(b" ").lstrip(b"\n"), stream.take(4 * width)
+        if word := choice.consider(key):
+            choice.add(word, np.frombuffer(numbers, "<f4"))
+
+
+def _read(path: Path, choice: RowChoice) -> WordVectors:
+    stream = ByteStream(_zipped_chunks(path) if path.suffix.lower() == ".zip" else read_chunks(str(path)))
+    if stream.peek(len(MAGIC)) == MAGIC:
+        return read_fasttext(stream, choice)
+    if stream.peek(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
+        stream.take(len(codecs.BOM_UTF8))
+    if header := _HEADER.match(stream.peek(_HEAD_BYTES)):
+        stream.take(header.end())
+    widths = _text_widths(stream.peek(_HEAD_BYTES))
+    count, width = map(int, header.groups()) if header else (0, max(widths, key=widths.__getitem__))
+    if not 0 < width <= MOST_WIDTH:
+        raise ValueError
+    if width in widths:
+        _read_text(stream, width, choice)
+    # Text of another width than its header's must not pass for binary.
+    elif max(widths, default=0) > 2:
+        raise ValueError
+    else:
+        _read_binary(stream, count, width, choice)
+    if choice.seen < count:
+        note(f"{path}: the header promises {count:,} rows, and there are {choice.seen:,}; is it cut short?")
+    return choice.table(width)
+
+
+def read_vector_file(path: Path, wanted: Collection[str], keep: int) -> WordVectors:
+    """The wanted words and the file's first `keep` rows, in lower case. The rows left out are counted."""
+    choice = RowChoice(wanted, keep)
+    try:
+        vectors = _read(path, choice)
+        if 2 * choice.faults.total() >= choice.seen:
+            raise ValueError
+    except EOFError:
+        raise FsentError(f"{path}: the vectors are cut short or damaged; fetch the file again") from None
+    except QuantizedError:
+        raise FsentError(f"{path}: a quantised fastText model is not read; give the .bin or .vec") from None
+    except ValueError:
         raise FsentError(
-            f"{path}: not a vector file; give GloVe text, or word2vec or fastText text or binary"
-        )
-    if bad:
-        note(f"{path}: left out {bad} rows that are damaged or whose key is no single token")
-    return WordVectors.of(list(vectors), np.array(list(vectors.values())))
+            f"{path}: not a vector file, or damaged; give GloVe text, or word2vec or fastText text or binary"
+        ) from None
+    if choice.faults:
+        causes = ", ".join(f"{count:,} with {cause}" for cause, count in choice.faults.most_common())
+        note(f"{path}: left out {counted(choice.faults.total(), 'row')} of {choice.seen:,}: {causes}")
+    return vectors
