@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from statistics import median_high
 
 from fuzzysent_cli.records.blocks import Overlong, whole_lines
-from fuzzysent_cli.records.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+from fuzzysent_cli.records.limits import MAX_LINE_BYTES
 from fuzzysent_cli.records.source import Source
 from fuzzysent_cli.records.tables import HEADER_SEARCH_ROWS, Cells, header_signs
 
@@ -108,9 +108,8 @@ def delimited_cells(chunks: Iterable[bytes], source: Source, default: str) -> It
             if cells is None or unquoted:
                 lines.put_back(used[1:])
                 scanned = max(scanned, number + len(used) - 1)
-                fault = LINE_TOO_LONG if sum(map(len, used)) > MAX_LINE_BYTES else _BAD_QUOTES
                 cells = _decoded(line).rstrip("\r\n").split(separator)
-                yield Cells(number, cells, line, None if separator == "\t" else fault)
+                yield Cells(number, cells, line, None if separator == "\t" else _BAD_QUOTES)
             else:
                 yield Cells(number, cells, b"".join(used))
                 number += len(used) - 1

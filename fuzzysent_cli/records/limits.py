@@ -3,6 +3,7 @@
 MAX_LINE_BYTES = 16 << 20
 MAX_TEXT_CHARACTERS = 100_000
 MAX_NESTING = 200
+MAX_COLUMNS = 16_384  # as in a spreadsheet
 MAX_WORKBOOK_BYTES = 1 << 30
 
 LINE_TOO_LONG = f"longer than the limit of {MAX_LINE_BYTES >> 20} MiB a line; split or shorten it"

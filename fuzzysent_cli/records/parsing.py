@@ -1,6 +1,6 @@
 """From a block to a batch, setting aside the lines that cannot be used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
@@ -32,6 +32,46 @@ class Outcome(Generic[Result]):
     textless_fields: list[str] = field(default_factory=list)
 
 
+class _Parsed(NamedTuple):
+    batch: Batch
+    origins: Sequence[int]  # the position in the block of each record's line
+    events: int
+    faults: dict[int, Exception]
+
+
+def _stops_the_run(error: Exception, source: Source) -> bool:
+    return source.on_error == "stop" or isinstance(error, AmbiguousFieldError)
+
+
+def _parse_span(block: Block, lines: list[bytes], span: range, source: Source, need_text: bool) -> _Parsed:
+    part = lines[span.start : span.stop]
+    values = parse_lines(part, block.data if len(part) == len(lines) else b"\n".join(part))
+    if texts := plain_texts(values, source):
+        return _Parsed(Batch(values, texts, block.file, block.lines[span.start : span.stop]), span, 0, {})
+
+    batch = Batch([], [], block.file)
+    origins: list[int] = []
+    events = 0
+    faults: dict[int, Exception] = {}
+    for index, value in zip(span, values, strict=True):
+        try:
+            if isinstance(value, MalformedError):
+                raise value
+            posts = [] if value is None else posts_in(value, source, need_text)
+        except (MalformedError, AmbiguousFieldError) as error:
+            faults[index] = error.with_traceback(None)
+            if _stops_the_run(error, source):
+                break
+            continue
+        events += posts.count(None)
+        for record, text in filter(None, posts):
+            batch.records.append(record)
+            batch.texts.append(text)
+            origins.append(index)
+    batch.lines = [block.lines[index] for index in origins]
+    return _Parsed(batch, origins, events, faults)
+
+
 def process_block(
     block: Block, source: Source, work: Callable[[Batch], Result], need_text: bool = True
 ) -> Outcome[Result]:
@@ -39,59 +79,26 @@ def process_block(
     lines = block.data.splitlines()
     outcome: Outcome[Result] = Outcome()
     faults: dict[int, Exception] = {index: MalformedError(cause) for index, cause in block.faults.items()}
-
-    def stops(error: Exception) -> bool:
-        return source.on_error == "stop" or isinstance(error, AmbiguousFieldError)
-
-    def first_stop() -> int:
-        return min((index for index, error in faults.items() if stops(error)), default=len(lines))
-
-    spans = [range(first_stop())]
+    skipping = source.on_error == "skip"
+    spans = [range(len(lines) if skipping else min(faults, default=len(lines)))]
     while spans:
         span = spans.pop()
-        batch = Batch([], [], block.file)
-        part = lines[span.start : span.stop]
-        values = parse_lines(part, block.data if len(part) == len(lines) else b"\n".join(part))
-        events = 0
-        if texts := plain_texts(values, source):
-            batch.records, batch.texts = values, texts
-            batch.lines = block.lines[span.start : span.stop]
-            origins: range | list[int] = span
-        else:
-            origins = []
-            for index, value in zip(span, values, strict=True):
-                try:
-                    if isinstance(value, MalformedError):
-                        raise value
-                    posts = [] if value is None else posts_in(value, source, need_text)
-                except (MalformedError, AmbiguousFieldError) as error:
-                    faults[index] = error.with_traceback(None)
-                    if stops(error):
-                        spans.clear()
-                        break
-                    continue
-                for post in posts:
-                    if post is None:
-                        events += 1
-                    else:
-                        batch.records.append(post[0])
-                        batch.texts.append(post[1])
-                        origins.append(index)
-            batch.lines = [block.lines[index] for index in origins]
+        batch, origins, events, found = _parse_span(block, lines, span, source, need_text)
+        faults |= found
+        if any(_stops_the_run(error, source) for error in found.values()):
+            spans.clear()
         textless = batch.texts.count(None)
         fields = list(batch.records[batch.texts.index(None)]) if textless else []
         try:
             if batch.records:
                 outcome.results.append(work(batch))
         except RecordError as error:
-            # `work` may have changed the records, so parse the others anew. Halving what follows
+            # `work` may have changed the records, so the others are parsed anew. Halving what follows
             # keeps a block full of refusals from taking quadratic time.
             refused = origins[error.index]
             faults[refused] = MalformedError(error.cause)
             middle = (refused + 1 + span.stop) // 2
-            after = (
-                [] if source.on_error == "stop" else [range(middle, span.stop), range(refused + 1, middle)]
-            )
+            after = [range(middle, span.stop), range(refused + 1, middle)] if skipping else []
             spans += filter(None, [*after, range(span.start, refused)])
             continue
         outcome.posts += len(origins)
@@ -100,8 +107,7 @@ def process_block(
         outcome.textless_fields = outcome.textless_fields or fields
 
     for index, fault in sorted(faults.items()):
+        where = f"{block.file}:{block.lines[index]}"
         original = block.originals[index] if block.originals else lines[index] + b"\n"
-        outcome.faults.append(
-            Fault(f"{block.file}:{block.lines[index]}", str(fault), original, not stops(fault))
-        )
+        outcome.faults.append(Fault(where, str(fault), original, not _stops_the_run(fault, source)))
     return outcome

@@ -88,6 +88,7 @@ def _carry_options(record: Record, source: Source) -> None:
     if source.text_field:
         record.setdefault("fsent", {})["text_field"] = source.text_field
     if source.label_field:
+        record.pop("fsent.label_field", None)  # the column that an earlier run wrote to CSV
         record.setdefault("fsent", {})["label_field"] = source.label_field
 
 

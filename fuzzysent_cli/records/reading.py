@@ -68,10 +68,13 @@ def blocks_of(
         rows = table_rows(
             file, delimited_cells(chunks, source, "," if format == "csv" else "\t"), source, need_text
         )
-    elif format == "txt":
-        rows = _text_rows(chunks)
+        return row_blocks(file, rows, size)
+
+    head = document_head(chunks)
+    # Dumps of JSON Lines are often saved as tweets.txt.
+    if format == "txt" and (source.format or not re.match(rb'\s*\{"[^"\r\n]{1,50}":', head)):
+        rows = _text_rows(chain([head], chunks))
     else:
-        head = document_head(chunks)
         is_json_array = path.lower().endswith(".json") and head.lstrip().startswith(b"[")
         if format == "jsonl" or not (format == "json" or is_json_array or re.match(DOCUMENT_START, head)):
             return json_lines_blocks(file, chain([head], chunks), size)

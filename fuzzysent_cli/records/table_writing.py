@@ -9,11 +9,11 @@ from typing import Any, BinaryIO, NamedTuple
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.escaping import spreadsheet_safe, terminal_safe
 from fuzzysent_cli.records.fields import Record
+from fuzzysent_cli.records.limits import MAX_COLUMNS
 from fuzzysent_cli.records.writing import dump_value, write_all
 
 # Holds, as JSON, the fields that the header has no column for.
 OTHER_FIELDS = "other_fields"
-_MAX_COLUMNS = 16_383  # with that one, as many as a spreadsheet opens
 
 
 class Run(NamedTuple):
@@ -98,7 +98,7 @@ class TableWriter:
         self._result = self._result or run.result
         rows = run.rows[:1] if self._live and run.result else run.rows  # the same, however the pipe was read
         for index, name in enumerate(run.columns):
-            if name not in self._seen and len(self._seen) == _MAX_COLUMNS:
+            if name not in self._seen and len(self._seen) == MAX_COLUMNS - 1:
                 self._overflow = True
             elif not self._seen.get(name):
                 self._seen[name] = any(row[index] is not None for row in rows)

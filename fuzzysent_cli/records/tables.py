@@ -11,6 +11,7 @@ from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.blocks import Row
 from fuzzysent_cli.records.fields import LABEL_NAMES, TEXT_NAMES, plain_name
 from fuzzysent_cli.records.layouts import layouts_for
+from fuzzysent_cli.records.limits import MAX_COLUMNS
 from fuzzysent_cli.records.notes import counted, note
 from fuzzysent_cli.records.opening import UNDECODABLE
 from fuzzysent_cli.records.source import Source
@@ -40,6 +41,7 @@ def has_text_column(names: Sequence[str], source: Source) -> bool:
 
 def header_signs(names: Sequence[str], source: Source) -> int:
     """How many of a text, a label and an id column this row names."""
+    names = names[:MAX_COLUMNS]
     plain = set(map(plain_name, names))
     labels = {"prediction.label", plain_name(source.label_field or "label")}.union(*LABEL_NAMES)
     return has_text_column(names, source) + bool(plain & labels) + ("id" in plain)
@@ -104,6 +106,8 @@ def _take_header(file: str, rows: Iterator[Cells | None], source: Source) -> tup
     header = first[index]
     if header.fault or re.search("[\ud800-\udfff]", "".join(header.cells)):
         raise FsentError(f"{file}:{header.line}: {header.fault or UNDECODABLE}")
+    if len(header.cells) > MAX_COLUMNS:
+        raise FsentError(f"{file}:{header.line}: past the limit of {MAX_COLUMNS:,} columns; drop some")
     if index:
         note(f"{file}: left out {counted(index, 'row')} above the header on line {header.line}")
     return header.cells, first[index + 1 :]
