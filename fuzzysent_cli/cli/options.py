@@ -68,6 +68,12 @@ def _source(
     )
 
 
+def _arguments(texts: list[str] | None) -> Source:
+    if not texts:
+        raise UsageError('--text scores the arguments, and there are none; try --text "not too bad"')
+    return Source(texts=tuple(_typed(text) or "" for text in texts))
+
+
 def _typed(argument: str | None) -> str | None:
     """An argument that is fit to be written into records: a shell can pass any bytes."""
     return os.fsencode(argument).decode(errors="replace") if argument else None
@@ -102,7 +108,8 @@ def reads_records(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_source(**options: Any) -> None:
-        command(source=_source(**{name: options.pop(name) for name in shared}), **options)
+        given = {name: options.pop(name) for name in shared}
+        command(source=_arguments(given["files"]) if options.get("as_texts") else _source(**given), **options)
 
     with_source.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_source.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

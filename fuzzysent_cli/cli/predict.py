@@ -1,5 +1,7 @@
 import os
 import sys
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 
 import typer
@@ -21,6 +23,9 @@ _MOST_DEFAULT_JOBS = 8
 @reads_records
 def predict(
     source: Source,
+    as_texts: Annotated[
+        bool, typer.Option("--text", help="The arguments are texts to score, not files.")
+    ] = False,
     model: Annotated[
         str | None,
         typer.Option(
@@ -67,4 +72,13 @@ def predict(
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     # A CUDA context does not survive a fork.
     jobs = 1 if device == "cuda" else jobs or min(cores, _MOST_DEFAULT_JOBS)
-    transform_stream(source, predictor, jobs=jobs, format=output_format)
+    stream = partial(
+        transform_stream, source, jobs=jobs, format=output_format, batch_size=predictor.batch_size
+    )
+    if output_format != "table":
+        return stream(predictor)
+
+    from fuzzysent_cli.evaluation.posts_table import PostsTable
+
+    table = PostsTable(sys.stdout.buffer, into)
+    stream(lambda batch: table.rows(replace(batch, records=predictor(batch))), writer=table)

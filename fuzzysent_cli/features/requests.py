@@ -1,6 +1,7 @@
 """What the user asked of a text stage. It travels in each record as `fsent.asked`, for later stages to honour."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -59,6 +60,8 @@ class Requests:
 
     def __init__(self, lexicons: Sequence[str] = (), **options: Any) -> None:
         options["lexicons"] = [_carried_lexicon(path) for path in lexicons]
+        # A shell can pass bytes that are no text, and so can be in no post.
+        options["drop"] = [os.fsencode(term).decode(errors="replace") for term in options.get("drop") or ()]
         self._own = {name: value for name, value in options.items() if value}
         self._request = lru_cache(maxsize=16)(self._resolve)
         self.own = self._request(b"{}")

@@ -8,12 +8,13 @@ from fuzzysent_cli.features.requests import Request, Requests
 from fuzzysent_cli.features.working import picked, stages_for, take_up, write_tags
 from fuzzysent_cli.model.explaining import explain
 from fuzzysent_cli.model.loading import load_model
-from fuzzysent_cli.model.predictions import Prediction, Scorer
+from fuzzysent_cli.model.predictions import BATCH_SIZE, Prediction, Scorer
 from fuzzysent_cli.records.fields import LABEL_NAMES, usual_keys
 from fuzzysent_cli.records.source import Batch, Record
 
 # A model's own cleaning is not the user's to change, but these are.
 _HONOURED = ("drop", "lexicon")
+_SLOW_BATCH_SIZE = 500
 _OUR_KEYS = {"label", "score", "confidence", "probs", "model"}
 
 
@@ -48,6 +49,15 @@ class Predictor:
         self._scorers: dict[str | None, Scorer] = {}
         # A missing or damaged model is refused before any input is read.
         self.scorer = self._scorer(self.requests.own)
+
+    @property
+    def batch_size(self) -> int:
+        """Slow work goes in small batches, so that it shows early and spreads over the workers."""
+        return (
+            _SLOW_BATCH_SIZE
+            if self.explain or self.scorer.model.card.get("inputs") == "encoder"
+            else BATCH_SIZE
+        )
 
     def _scorer(self, request: Request) -> Scorer:
         lang = request.changes.get("lang")

@@ -13,6 +13,8 @@ from fuzzysent_cli.text.scripts import Legibility
 Prediction = dict[str, Any]
 _SHOWN = {2: TWO, 3: THREE, 5: FIVE}
 _UNITS = 10_000
+# Enough posts to spread the cost of each array call, and few enough to keep memory low.
+BATCH_SIZE = 4000
 
 
 class Scorer:
@@ -89,7 +91,7 @@ class Scorer:
                 "confidence": row[best],
                 "probs": dict(zip(names, row)),
                 "model": model_id,
-            }  # noqa: B905
+            }
             for best, score, row in zip(chosen.tolist(), scores, shown.tolist(), strict=True)
         ]
         for row in np.flatnonzero(unreadable).tolist():

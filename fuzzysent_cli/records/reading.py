@@ -36,6 +36,10 @@ def read_batches(source: Source, *, need_text: bool = True) -> Iterator[Batch]:
 
 
 def read_blocks(source: Source, need_text: bool = True, size: int = BLOCK_LINES) -> Iterator[Block]:
+    if source.texts:
+        lines = b"".join(orjson.dumps({"text": text}) + b"\n" for text in source.texts)
+        yield from json_lines_blocks("--text", [lines], size)
+        return
     paths = source.paths or ("-",)
     for path in paths:  # a mistyped name should not wait its turn
         try:

@@ -22,6 +22,8 @@ class Source:
     label_field: str | None = None
     on_error: str = "stop"
     rejects: str | None = None
+    # Posts given on the command line, in place of files.
+    texts: tuple[str, ...] = ()
 
 
 class RecordError(FsentError):

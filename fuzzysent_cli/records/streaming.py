@@ -28,16 +28,16 @@ def transform_stream(
     format: str = "jsonl",
     output: BinaryIO | None = None,
     batch_size: int = BLOCK_LINES,
+    writer: Any = None,
 ) -> None:
     """Write what `transform` makes of each batch, in order. It may run in forked workers."""
     output = output or sys.stdout.buffer
     with suppress(OSError):
         widen_pipe(output.fileno())
 
-    writer: Any
     if format == "jsonl":
         writer = JsonLinesWriter(output)
-    else:
+    elif writer is None:
         from fuzzysent_cli.records.table_writing import TableWriter
 
         writer = TableWriter(

@@ -1,0 +1,96 @@
+"""Predictions for reading by eye: a line a post, written as they come."""
+
+from typing import Any, BinaryIO
+
+from rich.console import Console
+from rich.text import Text
+
+from fuzzysent_cli.evaluation.tables import LABEL_STYLES
+from fuzzysent_cli.records.escaping import terminal_safe
+from fuzzysent_cli.records.source import Batch
+from fuzzysent_cli.records.writing import write_all
+
+_HEADER = "{:<16} {:>6} {:>5}  "
+_INDENT = len(_HEADER.format("", "", ""))
+# Changes in `score` from which a word is tinted, and is bold as well.
+_MATTERS, _DECIDES = 0.05, 0.2
+_MOST_WORDS_NAMED = 5
+
+
+def _tint(contribution: float) -> str:
+    if abs(contribution) < _MATTERS:
+        return ""
+    return ("bold " if abs(contribution) >= _DECIDES else "") + ("green" if contribution > 0 else "red")
+
+
+def _explained(explanation: dict[str, Any]) -> list[Text]:
+    words = [(terminal_safe(word["word"]), word["contribution"]) for word in explanation["words"]]
+    lines = [Text(" ").join(Text(word, _tint(value)) for word, value in words)]
+    # Named as well as tinted, for output that has no colour.
+    decisive = sorted((pair for pair in words if _tint(pair[1])), key=lambda pair: -abs(pair[1]))
+    if decisive:
+        lines.append(
+            Text(
+                "words: " + ", ".join(f"{w} {value:+.2f}" for w, value in decisive[:_MOST_WORDS_NAMED]), "dim"
+            )
+        )
+    for phrase in explanation["phrases"]:
+        lines.append(
+            Text(f"phrase: {terminal_safe(phrase['text'])} ({phrase['type']}, {phrase['score']:+.2f})", "dim")
+        )
+    return lines
+
+
+class PostsTable:
+    """A writer for `transform_stream`, of the rows that `rows` makes."""
+
+    def __init__(self, output: BinaryIO, into: str) -> None:
+        self._output, self._into = output, into
+        self._console = Console(highlight=False, soft_wrap=True)
+        self._header = self._rendered([Text(_HEADER.format("label", "score", "conf.") + "text", "bold")])
+
+    def _rendered(self, lines: list[Text]) -> bytes:
+        if self._console.color_system is None:
+            return "".join(f"{line.plain}\n" for line in lines).encode()
+        with self._console.capture() as capture:
+            self._console.print(*lines, sep="\n")
+        return capture.get().encode()
+
+    def _wrapped(self, lines: list[Text]) -> list[Text]:
+        room = self._console.width - _INDENT
+        if not self._console.is_terminal or room < 20:
+            return lines
+        return [
+            part for line in lines for part in line.wrap(self._console, room, no_wrap=False, overflow="fold")
+        ]
+
+    def rows(self, batch: Batch) -> list[dict[str, Any]]:
+        pairs = zip(batch.records, batch.texts, strict=True)
+        return [{"text": text, "prediction": record[self._into]} for record, text in pairs]
+
+    def prepare(self, rows: list[dict[str, Any]]) -> bytes:
+        lines = []
+        for row in rows:
+            if (prediction := row["prediction"]) is None:
+                lines.append(Text("(no text)", "dim"))
+                continue
+            label, score = terminal_safe(prediction["label"]), prediction["score"]
+            lead = Text(
+                _HEADER.format(
+                    label, "" if score is None else f"{score:+.2f}", f"{prediction['confidence']:.0%}"
+                )
+            )
+            lead.stylize(LABEL_STYLES.get(label, ""), 0, len(label))
+            plain = [Text(terminal_safe(" ".join(row["text"].split())))]
+            first, *rest = self._wrapped(
+                _explained(prediction["explanation"]) if "explanation" in prediction else plain
+            )
+            lines += [lead + first, *(Text(" " * _INDENT) + line for line in rest)]
+        return self._rendered(lines)
+
+    def write(self, lines: bytes) -> None:
+        write_all(self._output, self._header + lines)
+        self._header = b""
+
+    def finish(self) -> None:
+        """Nothing is held back."""
