@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import f1_score, log_loss, recall_score
+from sklearn.metrics import f1_score, log_loss
 
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.model.predictions import Scorer
@@ -55,8 +55,8 @@ class Tuner:
         return self.scorer.choose(self.probabilities(totals))[1]
 
     def polarity_score(self, dev: DevSet) -> float:
-        """Macro recall, which holds whatever the classes' shares are in the user's own data."""
-        return recall_score(POLARITY[dev[1]], POLARITY[self.labels(dev[0])], average="macro")
+        """Macro F1: macro recall alone would give up much of neutral for a little of the rarer classes."""
+        return f1_score(POLARITY[dev[1]], POLARITY[self.labels(dev[0])], average="macro")
 
     def strength_score(self, dev: DevSet) -> float:
         """Macro F1 over the five labels, on the texts whose polarity is right."""
@@ -106,7 +106,7 @@ def main() -> None:
         tuner.search({"strong_positive": STRENGTH_CUTS}, tuner.strength_score, graded)
     table = "name\tvalue\n" + "".join(f"{name}\t{value:.3g}\n" for name, value in tuner.values.items())
     (LEXICONS / arguments.lang / "rule.tsv").write_text(table, encoding="utf-8")
-    print(table + "macro recall:", *(f"{tuner.polarity_score(dev):.4f}" for dev in polar))
+    print(table + "macro F1:", *(f"{tuner.polarity_score(dev):.4f}" for dev in polar))
 
 
 if __name__ == "__main__":
