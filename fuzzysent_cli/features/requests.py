@@ -1,4 +1,4 @@
-"""What the user asked of a text stage. It travels in each record as `fsent.asked`, for later stages to honour."""
+"""What the user asked of a text stage. It travels in each record as `fsent.asked`, for later stages."""
 
 import hashlib
 import os

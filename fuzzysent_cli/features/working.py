@@ -1,4 +1,4 @@
-"""The working fields of a record: `clean`, `tag` and `featurize` write them, and later stages take them up."""
+"""A record's working fields: `clean`, `tag` and `featurize` write them, and later stages take them up."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

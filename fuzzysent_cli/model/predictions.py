@@ -89,7 +89,7 @@ class Scorer:
                 "label": names[best],
                 "score": score,
                 "confidence": row[best],
-                "probs": dict(zip(names, row)),
+                "probs": dict(zip(names, row)),  # noqa: B905 (a keyword would double the cost)
                 "model": model_id,
             }
             for best, score, row in zip(chosen.tolist(), scores, shown.tolist(), strict=True)

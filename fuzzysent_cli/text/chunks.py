@@ -1,4 +1,4 @@
-"""Clean one chunk: what stands between two spaces."""
+"""Clean chunks: what stands between two spaces."""
 
 import re
 from functools import cached_property, lru_cache

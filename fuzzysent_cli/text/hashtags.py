@@ -46,7 +46,7 @@ class HashtagSplitter:
         return PrefixTable(words, (np.log(counts.sum() / counts) + penalties).astype(np.float32), np.inf)
 
     def _segment(self, texts: list[str]) -> list[str]:
-        """Each run of letters in its likeliest words (Viterbi, from the end), unless it is likelier unknown."""
+        """Each run of letters in its likeliest words (Viterbi), unless it is likelier one unknown word."""
         spans = Spans.of(["|".join(texts).lower().replace("|", " ")])
         starts, sizes = spans.starts, spans.sizes
         ends, letters = starts + sizes, ranges(starts, sizes)

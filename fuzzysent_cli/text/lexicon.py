@@ -50,7 +50,7 @@ class Lexicon:
 
     @cached_property
     def function_words(self) -> frozenset[str]:
-        """Every word of a negator, modifier or contrast: cleaning must leave these standing."""
+        """The negators, modifiers and contrasts: cleaning must leave these standing."""
         terms = [*self.negators, *self.columns("contrasts", 2)[0]]
         terms += self.columns("intensifiers", 3)[0] + self.columns("diminishers", 3)[0]
-        return frozenset(word for term in terms for word in term.split())
+        return frozenset(terms)

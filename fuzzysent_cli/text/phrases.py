@@ -138,7 +138,7 @@ def find_phrases(tokens: Tokens, tags: np.ndarray, lexicon_terms: Terms) -> Phra
 
 
 def _contrast(tokens: Tokens, at: np.ndarray, weights: np.ndarray, clause: np.ndarray) -> np.ndarray:
-    """What follows a text's last "but" outweighs what precedes it; a clause after "although" is outweighed."""
+    """What follows the last "but" outweighs what precedes it; a clause after "although" is outweighed."""
     turn = np.full(len(tokens.lengths), -1)
     np.maximum.at(turn, tokens.text_of[at[weights > 0]], at[weights > 0])
     turns = np.repeat(turn, tokens.lengths)

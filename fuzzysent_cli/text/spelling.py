@@ -31,7 +31,7 @@ class Speller:
         """Capitals mark a name, and short words have too many neighbours, so both are left alone."""
         if not (word.islower() and word.isalpha() and word.isascii() and 4 <= len(word) <= 30):
             return word
-        if word in self._lexicon.word_counts or word in self._lexicon.negators:
+        if word in self._known or word in self._lexicon.negators:
             return word
         from symspellpy import Verbosity
 
@@ -41,10 +41,25 @@ class Speller:
         )
 
     @cached_property
+    def _known(self) -> dict[str, int]:
+        """The word list holds slang too, for splitting hashtags, and common misspellings are slang."""
+        slang = self._lexicon.mapping("slang")
+        negations = {
+            term
+            for term, standard in slang.items()
+            if not self._lexicon.negators.isdisjoint(standard.split())
+        }
+        return {
+            word: count
+            for word, count in self._lexicon.word_counts.items()
+            if word not in slang or word in negations
+        }
+
+    @cached_property
     def _symspell(self) -> Any:
         from symspellpy import SymSpell
 
         checker = SymSpell(max_dictionary_edit_distance=1)
-        for word, count in self._lexicon.word_counts.items():
+        for word, count in self._known.items():
             checker.create_dictionary_entry(word, count)
         return checker

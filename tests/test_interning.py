@@ -1,0 +1,44 @@
+import random
+
+import numpy as np
+from samples import jumble
+
+from fuzzysent_cli.text import tokens
+from fuzzysent_cli.text.interning import Interner, PrefixTable, Spans
+from fuzzysent_cli.text.settings import TextSettings
+from fuzzysent_cli.text.stages import TextStages
+
+
+def random_words(generator, count, longest):
+    return ["".join(generator.choices("abé", k=generator.randint(1, longest))) for _ in range(count)]
+
+
+def test_numbers_agree_with_a_plain_list():
+    generator, interner, seen = random.Random(0), Interner(), [None]
+    for _ in range(30):
+        texts = [" \n".join(random_words(generator, generator.randrange(30), 20)) for _ in range(40)]
+        numbers, counts, new = interner.intern(texts)
+        seen += new
+        assert [seen[number] for number in numbers] == " ".join(texts).split()
+        assert counts.tolist() == [len(text.split()) for text in texts]
+    assert len(set(seen)) == len(seen)
+
+
+def test_prefixes_agree_with_a_dict():
+    generator = random.Random(1)
+    known = {word.encode(): value for value, word in enumerate(set(random_words(generator, 300, 8)), 1)}
+    table = PrefixTable([word.decode() for word in known], np.array(list(known.values())), 0)
+    words = random_words(generator, 200, 14)
+    spans = Spans.of(words)
+    for word, row in zip(
+        map(str.encode, words), table.look_up(spans, spans.starts, spans.sizes), strict=True
+    ):
+        assert row.tolist() == [known.get(word[:size], 0) * (size <= len(word)) for size in range(1, 17)]
+
+
+def test_emptying_the_caches_changes_nothing(monkeypatch):
+    texts = jumble(200)
+    expected = TextStages(TextSettings()).clean(texts)
+    monkeypatch.setattr(tokens, "MOST_WORDS", 10)
+    stages = TextStages(TextSettings())
+    assert [text for start in range(0, 200, 7) for text in stages.clean(texts[start : start + 7])] == expected
