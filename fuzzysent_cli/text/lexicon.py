@@ -10,8 +10,10 @@ from fuzzysent_cli import lexicons
 
 @cache
 def _shipped_files(lang: str) -> dict[str, bytes]:
-    folder = Path(lexicons.__file__).parent / lang
-    return {path.name: path.read_bytes() for path in sorted(folder.glob("*.*"))}
+    root = Path(lexicons.__file__).parent
+    # Emoji have the same names, and so the same scores, in every language.
+    paths = [*sorted((root / lang).glob("*.*")), root / "en" / "emoji.tsv"]
+    return {path.name: path.read_bytes() for path in dict.fromkeys(paths)}
 
 
 class Lexicon:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fuzzysent_cli.text.terms import AFTER, BEFORE, Role, Terms
+from fuzzysent_cli.text.terms import AFTER, BEFORE, NEAREST, NEGATOR_REACH, Role, Terms
 from fuzzysent_cli.text.tokens import Tokens
 
-MODIFIER_REACH, NEGATOR_REACH = 3, 5
-_AFTER_REACH = 2
+MODIFIER_REACH = 3
+_AFTER_REACH, _QUESTION_REACH = 2, 4
 
 # Indexed by 6 * negated + 2 * (0 plain, 1 intensified, 2 diminished) + negative.
 _TYPES = [
@@ -71,11 +71,26 @@ def _latest(marks: np.ndarray, size: int) -> np.ndarray:
     return np.repeat(np.append(-size - NEGATOR_REACH - 1, marks), np.diff(marks, prepend=0, append=size))
 
 
+def _silence_questions(tokens: Tokens, at: np.ndarray, roles: np.ndarray, word_scores: np.ndarray) -> None:
+    """What a question word follows is asked, not said. A negator asks only where it ends its clause."""
+    is_last = ~tokens.has_next[at] | (roles.take(at + 1, mode="clip") == Role.STOP)
+    at = at[is_last | (roles[at] != Role.NEGATOR)]
+    roles[at] = Role.STOP
+    for _ in range(_QUESTION_REACH):
+        at = at[tokens.position[at] > 0] - 1
+        at = at[roles[at] < Role.CONTRAST]
+        word_scores[at] = 0
+
+
 def find_phrases(tokens: Tokens, tags: np.ndarray, lexicon_terms: Terms) -> Phrases:
     size = len(tokens)
     terms, begins = lexicon_terms.find(tokens)
     roles, word_scores = lexicon_terms.role.take(terms), lexicon_terms.scores(terms, tags)
     word_scores[roles == Role.NEGATOR] = 0
+    if lexicon_terms.questions:
+        _silence_questions(
+            tokens, np.flatnonzero(np.isin(terms, lexicon_terms.questions)), roles, word_scores
+        )
 
     # "Pretty" modifies in "pretty bad", and is the sentiment word in "a pretty town".
     modifiers = np.flatnonzero(roles == Role.MODIFIER)
@@ -88,7 +103,9 @@ def find_phrases(tokens: Tokens, tags: np.ndarray, lexicon_terms: Terms) -> Phra
     opens_clause[tokens.starts[tokens.lengths > 0]] = True
     clause = _latest(np.flatnonzero(opens_clause), size)
     negator = _latest(np.flatnonzero(roles == Role.NEGATOR), size)
-    negated = (negator >= clause) & (begins - negator <= NEGATOR_REACH) & (roles != Role.NEGATOR)
+    negated = (
+        (negator >= clause) & (begins - negator <= lexicon_terms.negator_reach) & (roles != Role.NEGATOR)
+    )
     is_negated, negators = negated[at], negator[at]
     is_negator = np.zeros(size, bool)
     is_negator[negators[is_negated]] = True
@@ -100,6 +117,8 @@ def find_phrases(tokens: Tokens, tags: np.ndarray, lexicon_terms: Terms) -> Phra
     looks_ahead &= begins[next_word] - modifiers <= MODIFIER_REACH
     looks_back = ((sides & AFTER) > 0) & (following > 0) & (clause[last_word] == clause[modifiers])
     looks_back &= begins[modifiers] - last_word <= _AFTER_REACH
+    is_nearer_back = begins[modifiers] - last_word < begins[next_word] - modifiers
+    looks_ahead &= ~(looks_back & is_nearer_back & ((sides & NEAREST) > 0))
     used = looks_ahead | looks_back
     modifiers, owners = modifiers[used], (following - ~looks_ahead)[used]
     modifier_weights = np.zeros(size, np.float32)

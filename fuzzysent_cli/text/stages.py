@@ -21,6 +21,10 @@ class TextStages:
 
     @cached_property
     def cleaner(self) -> Cleaner:
+        if self.settings.lang == "vi":
+            from fuzzysent_cli.text.vietnamese import VietnameseCleaner
+
+            return VietnameseCleaner(self.settings, self.lexicon)
         return Cleaner(self.settings, self.lexicon)
 
     @cached_property

@@ -19,8 +19,9 @@ class Role(IntEnum):
     STOP = 4
 
 
-BEFORE, AFTER = 1, 2
-_SIDES = {"before": BEFORE, "after": AFTER, "both": BEFORE | AFTER}
+BEFORE, AFTER, NEAREST = 1, 2, 4
+_SIDES = {"before": BEFORE, "after": AFTER, "both": BEFORE | AFTER, "nearest": BEFORE | AFTER | NEAREST}
+NEGATOR_REACH = 5
 _CLAUSE_MARKS = [",", ";", ":", ".", "...", "!", "?", "(", ")", "-", "–", "—", "|", "。", "、"]
 _WORD_CLASSES = "anvr"
 _CLASS_OF_TAG = np.array([{"JJ": 0, "NN": 1, "VB": 2, "RB": 3}.get(tag[:2], 4) for tag in TAGS])
@@ -62,6 +63,8 @@ class Terms:
         roles |= dict.fromkeys(lexicon.mapping("emoji"), (Role.STOP, 0.0, 0))
 
         scored, with_role = self._number(scores), self._number(roles)
+        self.questions = self._number(lexicon.columns("questions", 1)[0])
+        self.negator_reach = int(lexicon.mapping("grammar").get("negator_reach", NEGATOR_REACH))
         compounds = {term: number for term, number in self._numbers.items() if " " in term}
         self._number(word for term in compounds for word in term.split())
         count = len(self._numbers)
