@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from fuzzysent_cli.cli.cluster_options import Cluster, OutputFolder, predict_on_cluster
 from fuzzysent_cli.cli.options import reads_records
 from fuzzysent_cli.cli.text_options import Device, Drop, Lang, Lexicons
 from fuzzysent_cli.errors import UsageError
@@ -15,6 +16,7 @@ EXAMPLES = [
     "fsent predict tweets.jsonl",
     'fsent predict --text "not too bad" --explain --format table',
     "fsent predict -m mine.fsent --classes 3 --format csv export.csv > scored.csv",
+    "fsent predict --cluster tcp://scheduler:8786 archive/*.jsonl.gz -o scored",
 ]
 # Past this, the process that reads and writes is the bottleneck.
 _MOST_DEFAULT_JOBS = 8
@@ -22,6 +24,7 @@ _MOST_DEFAULT_JOBS = 8
 
 @reads_records
 def predict(
+    context: typer.Context,
     source: Source,
     as_texts: Annotated[
         bool, typer.Option("--text", help="The arguments are texts to score, not files.")
@@ -55,6 +58,8 @@ def predict(
             min=1, metavar="N", help="Worker processes for a long input. Default: one a core, up to 8."
         ),
     ] = None,
+    cluster: Cluster = None,
+    output: OutputFolder = None,
     device: Device = "auto",
     drop: Drop = None,
     lexicons: Lexicons = None,
@@ -68,7 +73,11 @@ def predict(
     if into in ("", "fsent"):
         raise UsageError(f"--into cannot be '{into}'; choose another key")
     requests = Requests(lexicons or (), lang=lang, drop=drop)
+    is_remote = cluster is not None or output is not None
+    device = "cpu" if is_remote else device  # the model is then only checked here
     predictor = Predictor(model, int(classes) if classes else None, explain, into, keep, device, requests)
+    if is_remote:
+        return predict_on_cluster(context, source)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     # A CUDA context does not survive a fork.
     jobs = 1 if device == "cuda" else jobs or min(cores, _MOST_DEFAULT_JOBS)

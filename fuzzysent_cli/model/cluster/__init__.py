@@ -1,0 +1,1 @@
+"""Score many files on a Dask cluster, one output for each."""
