@@ -64,7 +64,10 @@ class SequenceInputs:
             columns += context.context_columns(
                 tokens, posts.marks.spread(posts.marks.phrase), posts.marks.scope
             )
-        return np.array(columns, np.float32).reshape(len(columns), len(tokens)).T.copy()
+        scalars = np.empty((len(tokens), len(columns)), np.float32)
+        for number, column in enumerate(columns):
+            scalars[:, number] = column
+        return scalars
 
     def tags(self, posts: Posts) -> np.ndarray:
         return (

@@ -1,44 +1,46 @@
-"""Cleaning. Posts repeat their words, so each distinct chunk between spaces is cleaned only once."""
+"""Cleaning. Posts repeat their words, so each distinct chunk and token is cleaned only once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fuzzysent_cli.text.chunks import ChunkCleaner
+from fuzzysent_cli.text.chunks import ChunkSplitter
 from fuzzysent_cli.text.interning import Interner, grown, ranges
 from fuzzysent_cli.text.lexicon import Lexicon
 from fuzzysent_cli.text.repair import repair
+from fuzzysent_cli.text.rewriting import TokenRewriter
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.tokens import MOST_BYTES, Tokens, Words
 
 
-class _Cache:
-    """The word numbers that each chunk seen so far cleans to."""
+class _Expansion:
+    """A step that turns each string between spaces into others. It remembers the words that each came to."""
 
-    def __init__(self) -> None:
-        self.words = Words()
-        self.chunks = Interner()
-        # Chunk n's words are numbers[bounds[n]:bounds[n + 1]].
-        self._bounds = np.zeros(2, np.intp)
-        self._numbers = np.zeros(0, np.intp)
+    def __init__(self, expand: Callable[[list[str]], list[str]], then: "_Expansion | Words") -> None:
+        self._expand, self._then = expand, then
+        self._strings = Interner()
+        # String n's words are numbers[bounds[n]:bounds[n + 1]].
+        self._bounds = np.zeros(2, np.int32)
+        self._numbers = np.zeros(0, np.int32)
 
-    def tokens(self, texts: Sequence[str], cleaner: ChunkCleaner) -> Tokens:
-        known = self.chunks.count
-        chunks, counts, new = self.chunks.intern(texts)
-        fresh = self.words.tokenize(cleaner.clean(new))
-        used = self._bounds[known]
-        self._bounds, self._numbers = (
-            grown(self._bounds, self.chunks.count + 1),
-            grown(self._numbers, used + len(fresh)),
-        )
-        self._bounds[known + 1 : self.chunks.count + 1] = used + fresh.ends
+    @property
+    def is_full(self) -> bool:
+        return self._strings.bytes_seen > MOST_BYTES or self._then.is_full
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        known = self._strings.count
+        strings, counts, new = self._strings.intern(texts)
+        fresh = self._then.tokenize(self._expand(new))
+        used, bounds = self._bounds[known], self._strings.count + 1
+        self._bounds, self._numbers = grown(self._bounds, bounds), grown(self._numbers, used + len(fresh))
+        self._bounds[known + 1 : bounds] = used + fresh.ends
         self._numbers[used : used + len(fresh)] = fresh.numbers
 
-        starts = self._bounds.take(chunks)
-        sizes = self._bounds.take(chunks + 1) - starts
+        starts = self._bounds.take(strings)
+        sizes = self._bounds.take(strings + 1) - starts
         lengths = np.diff(np.append(0, np.cumsum(sizes))[np.cumsum(counts)], prepend=0)
-        return Tokens(self.words, self._numbers.take(ranges(starts, sizes)), lengths)
+        return Tokens(fresh.words, self._numbers.take(ranges(starts, sizes)).astype(np.intp), lengths)
 
 
 def _query_pattern(terms: Sequence[str]) -> re.Pattern[str] | None:
@@ -49,8 +51,9 @@ def _query_pattern(terms: Sequence[str]) -> re.Pattern[str] | None:
 
 class Cleaner:
     def __init__(self, settings: TextSettings, lexicon: Lexicon) -> None:
-        self._chunk_cleaner = ChunkCleaner(settings, lexicon)
-        self._cache = _Cache()
+        self._split = ChunkSplitter(settings.steps, lexicon).split
+        self._rewrite = TokenRewriter(settings, lexicon).rewrite
+        self._start_caches()
         self._query = _query_pattern(settings.drop)
         meanings = [(term, value) for term, value, kind in settings.lexicon if kind == "means"]
         self._meanings = {tuple(self.term(term).split()): self.term(value) for term, value in meanings}
@@ -58,21 +61,25 @@ class Cleaner:
 
     def term(self, term: str) -> str:
         """A lexicon's term as it stands in cleaned text."""
-        return "".join(self._chunk_cleaner.clean(term.split())).strip().lower()
+        tokens = " ".join(self._split(term.split())).split()
+        return " ".join(" ".join(self._rewrite(tokens)).lower().split())
 
-    def _bounded_cache(self) -> _Cache:
-        if self._cache.words.is_full or self._cache.chunks.bytes_seen > MOST_BYTES:
-            self._cache = _Cache()
-        return self._cache
+    def _start_caches(self) -> None:
+        self._words = Words()
+        self._chunks = _Expansion(self._split, _Expansion(self._rewrite, self._words))
 
     def tokenize(self, cleaned: Sequence[str]) -> Tokens:
         """The tokens of texts that are clean already."""
-        return self._bounded_cache().words.tokenize(cleaned)
+        if self._chunks.is_full:
+            self._start_caches()
+        return self._words.tokenize(cleaned)
 
     def tokens(self, texts: Sequence[str]) -> Tokens:
         if self._query:
             texts = [self._query.sub(" ", repair(text)) for text in texts]
-        tokens = self._bounded_cache().tokens(texts, self._chunk_cleaner)
+        if self._chunks.is_full:
+            self._start_caches()
+        tokens = self._chunks.tokenize(texts)
         return self.tokenize(list(map(self._apply_meanings, tokens.texts()))) if self._meanings else tokens
 
     def _apply_meanings(self, cleaned: str) -> str:
