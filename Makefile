@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint
+.PHONY: demo test lint manuals
 
 demo: .venv/demo-ready
 	@cat examples/tweets.jsonl | .venv/bin/fsent clean | .venv/bin/fsent featurize | .venv/bin/fsent predict
@@ -12,6 +12,9 @@ lint: .venv/dev-ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+
+manuals: .venv/demo-ready
+	.venv/bin/python scripts/generate_manuals.py
 
 .venv/bin/pip:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""Manual pages and shell completions, from the typer app."""
