@@ -12,10 +12,13 @@ from torch import Tensor, nn
 
 from fuzzysent_cli.errors import FsentError, UsageError, require_extra
 from fuzzysent_cli.features.encoder import EncoderInputs
+from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.training.export import check_size, export_graph
 from fuzzysent_cli.training.loop import Group, Learner, fit
 from fuzzysent_cli.training.quantizing import quantize_products
 from fuzzysent_cli.training.system import Task, Trained
+
+_CALIBRATION_TEXTS = 40
 
 
 @contextmanager
@@ -109,7 +112,9 @@ def train_system(task: Task) -> Trained:
 
     example = {"pieces": np.array(inputs.pieces(["one two three"] * 2))}
     graph = export_graph(network, example, {"pieces": 2})
-    fast_graph = quantize_products(graph) if task.recipe["training"]["quantize"] else None
+    sample = Posts(task.stages, task.texts[:: task.training_count // _CALIBRATION_TEXTS + 1])
+    runs = (run for _, run in inputs.runs(sample))
+    fast_graph = quantize_products(graph, runs) if task.recipe["training"]["quantize"] else None
     facts = {
         "network": {"system": "transformer", "encoder": Path(name).name if Path(name).is_dir() else name}
     }

@@ -1,7 +1,4 @@
-"""Int8 graphs for scoring on a CPU. No scale depends on the batch, so no post affects another.
-
-Weights take 7 bits: on x86 processors without VNNI, 8-bit products would overflow.
-"""
+"""Int8 graphs for scoring on a CPU. No scale depends on the batch, so no post affects another."""
 
 import tempfile
 from collections.abc import Iterable
@@ -9,27 +6,32 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnx.helper import make_node, make_opsetid
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 from onnxscript.optimizer import optimize
 
 from fuzzysent_cli.training.export import quietly
 
-_WEIGHT_LIMIT = 63
+_WEIGHT_LIMIT = 127
+_SMOOTHING = 0.6
+
+Samples = Iterable[dict[str, np.ndarray]]
 
 
 class _Samples(CalibrationDataReader):
-    def __init__(self, samples: Iterable[dict[str, np.ndarray]]) -> None:
+    def __init__(self, samples: Samples) -> None:
         self._samples = iter(samples)
 
     def get_next(self) -> dict[str, np.ndarray] | None:
         return next(self._samples, None)
 
 
-def quantize_convolutions(
-    graph: onnx.ModelProto, samples: Iterable[dict[str, np.ndarray]]
-) -> onnx.ModelProto:
-    """The convolutions and the sums between them, with scales fixed from the samples."""
+def quantize_convolutions(graph: onnx.ModelProto, samples: Samples) -> onnx.ModelProto:
+    """The convolutions and the sums between them, with scales fixed from the samples.
+
+    Weights take 7 bits, which x86 processors without VNNI can multiply at full speed.
+    """
     with quietly(), tempfile.TemporaryDirectory() as folder:
         graph = optimize(graph)
         made_by = {output: node.op_type for node in graph.graph.node for output in node.output}
@@ -56,39 +58,69 @@ def quantize_convolutions(
         return onnx.load(target)
 
 
-def quantize_products(graph: onnx.ModelProto) -> onnx.ModelProto:
-    """Each product with a weight matrix, with a scale for each token: an encoder's outliers defeat fixed ones."""
+def _channel_ranges(graph: onnx.ModelProto, names: list[str], samples: Samples) -> dict[str, np.ndarray]:
+    """How large each channel of these values is on the samples (its root mean square)."""
+    graph.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
+    session = onnxruntime.InferenceSession(graph.SerializeToString(), providers=["CPUExecutionProvider"])
+    del graph.graph.output[-len(names) :]
+    squares = [
+        [np.square(x).reshape(-1, x.shape[-1]).mean(axis=0) for x in session.run(names, run)]
+        for run in samples
+    ]
+    return {name: np.sqrt(np.mean(runs, axis=0)) for name, *runs in zip(names, *squares, strict=True)}
+
+
+def _token_quantizer(x: str) -> list[onnx.NodeProto]:
+    return [
+        make_node("Mul", [x, f"{x}/damping"], [f"{x}/damped"]),
+        make_node("Abs", [f"{x}/damped"], [f"{x}/size"]),
+        make_node("ReduceMax", [f"{x}/size", "int8/last"], [f"{x}/most"]),
+        make_node("Add", [f"{x}/most", "int8/tiny"], [f"{x}/range"]),
+        make_node("Div", [f"{x}/damped", f"{x}/range"], [f"{x}/unit"]),
+        make_node("QuantizeLinear", [f"{x}/unit", "int8/step", "int8/zero"], [f"{x}/int8"]),
+    ]
+
+
+def quantize_products(graph: onnx.ModelProto, samples: Samples) -> onnx.ModelProto:
+    """Each product with a weight matrix, with a scale for each token.
+
+    A few of an encoder's channels are far larger than the rest. Part of that is first moved into the
+    weights (SmoothQuant; Xiao et al. 2023).
+    """
     with quietly():
         graph = optimize(graph, input_size_limit=1 << 30, output_size_limit=1 << 30)
     weights = {weight.name: weight for weight in graph.graph.initializer}
+    matrices = {name for name, weight in weights.items() if len(weight.dims) == 2}
+    products = {
+        node.output[0]: node.input[0]
+        for node in graph.graph.node
+        if node.op_type == "MatMul" and node.input[1] in matrices
+    }
+    ranges = _channel_ranges(graph, sorted(set(products.values())), samples)
     constants: dict[str, np.ndarray] = {
         "int8/last": np.array([-1]),
         "int8/step": np.array(1 / 127, np.float32),
         "int8/tiny": np.array(1e-12, np.float32),
         "int8/zero": np.array(128, np.uint8),
     }
-    nodes, scaled = [], set()
+    nodes = []
     for node in graph.graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in weights or len(weights[node.input[1]].dims) != 2:
+        if node.output[0] not in products:
             nodes.append(node)
             continue
         (x, w), (y,) = node.input, node.output
-        matrix = onnx.numpy_helper.to_array(weights[w])
-        constants[f"{w}/scale"] = np.abs(matrix).max(axis=0).clip(1e-12) / np.float32(_WEIGHT_LIMIT)
-        constants[f"{w}/int8"] = np.rint(matrix / constants[f"{w}/scale"]).astype(np.int8)
-        if x not in scaled:
-            scaled.add(x)
-            nodes += [
-                make_node("Abs", [x], [f"{x}/size"]),
-                make_node("ReduceMax", [f"{x}/size", "int8/last"], [f"{x}/most"]),
-                make_node("Add", [f"{x}/most", "int8/tiny"], [f"{x}/range"]),
-                make_node("Div", [x, f"{x}/range"], [f"{x}/unit"]),
-                make_node("QuantizeLinear", [f"{x}/unit", "int8/step", "int8/zero"], [f"{x}/int8"]),
-            ]
-        operands = [f"{x}/int8", f"{w}/int8", "int8/step", f"{w}/scale", "int8/zero"]
+        if f"{x}/damping" not in constants:
+            excess = (ranges[x] / max(np.median(ranges[x]), 1e-12)).clip(1)
+            constants[f"{x}/damping"] = (excess**-_SMOOTHING).astype(np.float32)
+            nodes += _token_quantizer(x)
+        matrix = onnx.numpy_helper.to_array(weights[w]) / constants[f"{x}/damping"][:, None]
+        constants[f"{y}/scale"] = np.abs(matrix).max(axis=0).clip(1e-12) / np.float32(_WEIGHT_LIMIT)
+        constants[f"{y}/weights"] = np.rint(matrix / constants[f"{y}/scale"]).astype(np.int8)
+        constants[f"{y}/zero"] = np.zeros(matrix.shape[1], np.int8)
+        operands = [f"{x}/int8", f"{y}/weights", "int8/step", f"{y}/scale", "int8/zero", f"{y}/zero"]
         nodes += [
-            make_node("MatMulIntegerToFloat", operands, [f"{y}/unit"], domain="com.microsoft"),
-            make_node("Mul", [f"{y}/unit", f"{x}/range"], [y]),
+            make_node("MatMulIntegerToFloat", operands, [f"{y}/product"], domain="com.microsoft"),
+            make_node("Mul", [f"{y}/product", f"{x}/range"], [y]),
         ]
     used = {name for node in nodes for name in node.input}
     kept = [weight for name, weight in weights.items() if name in used]
