@@ -165,6 +165,15 @@ def test_another_tools_table(fsent, tmp_path):
     assert [(error["line"], error["confidence"]) for error in result["errors"]] == [(5, 0.8), (4, 0.6)]
 
 
+def test_predictions_written_as_csv_score_the_same(fsent, scored):
+    rows = [
+        {"text": text, "label": "neutral" if "is" in text else "pos"} for text in ("so good", "it is", "bad")
+    ]
+    rows.append({"text": "awful", "label": "neg"})
+    sheet = fsent("predict", "-m", "rule", "--format", "csv", input=rows).stdout
+    assert scored(sheet, "--from", "csv") == scored(fsent("predict", "-m", "rule", input=rows).stdout)
+
+
 def test_slices_by_a_field(fsent, tmp_path):
     rows = [row | {"meta": {"tags": [[10], [2, 10], []][row["id"] % 3]}} for row in made_up(90)]
     [result] = fsent(

@@ -53,9 +53,8 @@ def numbers_of(batch: Batch, values: list[Any], field: str, *, probability: bool
     return numbers
 
 
-def rounded(value: float | None) -> float | None:
-    """To four decimals, as numbers are written; None where undefined."""
-    return None if value is None or math.isnan(value) else round(float(value), 4) + 0.0
+def defined(value: float | None) -> float | None:
+    return None if value is None or math.isnan(value) else float(value)
 
 
 def group_names(value: Any) -> tuple[str, ...]:
@@ -77,6 +76,14 @@ def missing_field(place: str, field: str, seen: list[str], remedy: str) -> Fsent
     return FsentError(f"{place}: no record has {field!r} (fields seen: {names}); {remedy}")
 
 
+def is_set(flag: Any) -> bool:
+    return flag is True or flag in ("true", "TRUE", "True")
+
+
+def _under(row: dict[str, Any], prefix: str) -> dict[str, Any]:
+    return {key.removeprefix(prefix): value for key, value in row.items() if key.startswith(prefix)}
+
+
 @dataclass(frozen=True)
 class PredictionReader:
     """Reads fsent's prediction objects, or another tool's bare labels."""
@@ -89,11 +96,8 @@ class PredictionReader:
     def objects(self, batch: Batch) -> list[dict[str, Any]]:
         values = values_of(batch, self.field)
         if values.count(None) == len(values):  # a table holds the object as dotted columns
-            prefix = f"{self.field}."
-            return [
-                {key.removeprefix(prefix): value for key, value in record.items() if key.startswith(prefix)}
-                for record in batch.records
-            ]
+            answers = [_under(record, f"{self.field}.") for record in batch.records]
+            return [answer | {"probs": _under(answer, "probs.")} for answer in answers]
         return [value if type(value) is dict else {"label": value} for value in values]
 
     def label(self, raw: object) -> str:

@@ -96,7 +96,10 @@ def _table(table: Table, notes: list[str]) -> list[str]:
     widths = [max((len(cell.text) for cell in column), default=0) for column in table.columns]
     boxes = [_BOX_WIDTH * (width > _LONG_TEXT) for width in widths]
     flush = table.flush
-    lines = [r"\begin{table}[htbp]", r"\centering\small\setlength{\belowcaptionskip}{4pt}"]
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering\small\setlength{\belowcaptionskip}{4pt}\setlength{\tabcolsep}{4pt}",
+    ]
     lines += [rf"\caption{{{escaped(' '.join([table.title + '.', *notes]))}}}"]
     lines += [rf"\begin{{tabular}}{{{flush}}}", r"\toprule"]
     lines += [" & ".join(_header(table, widths)) + r" \\", r"\midrule"]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fuzzysent_cli import __version__
 from fuzzysent_cli.evaluation import metrics
 from fuzzysent_cli.evaluation.comparison import Comparison
-from fuzzysent_cli.evaluation.fields import rounded
+from fuzzysent_cli.evaluation.fields import defined
 from fuzzysent_cli.evaluation.resampling import Resampler
 from fuzzysent_cli.evaluation.runs import Run
 from fuzzysent_cli.evaluation.systems import System
@@ -92,19 +92,19 @@ class Scoring:
         for name in ("calibration_error", "pearson", "spearman"):
             by_run[name] = np.array([scores.get(name, np.nan) for scores in row_scores])
         means = {name: values.mean() for name, values in by_run.items() if np.isfinite(values).all()}
-        result: Result = {"n": len(gold)} | {name: rounded(means.get(name)) for name in metrics.METRICS}
+        result: Result = {"n": len(gold)} | {name: defined(means.get(name)) for name in metrics.METRICS}
         if len(system.runs) > 1:
-            result["deviations"] = {name: rounded(by_run[name].std(ddof=1)) for name in means}
+            result["deviations"] = {name: defined(by_run[name].std(ddof=1)) for name in means}
         resampler = Resampler(scale.scores, len(scale.classes), self.resamples, self.seed)
         if self.intervals and (rows is _EVERY_ROW or len(gold) >= _SMALLEST_SLICE):
             intervals = resampler.intervals(gold, predicted)
-            result["intervals"] = {name: list(map(rounded, ends)) for name, ends in intervals.items()}
+            result["intervals"] = {name: list(map(defined, ends)) for name, ends in intervals.items()}
         if self.baseline and system is not self.baseline:
             theirs = scale.scores(self._matrices(self.baseline, rows))
             p_values = resampler.p_values(gold, predicted, self._predicted[self.baseline.name][:, rows])
             tested = [name for name in p_values if name in means]
-            result["differences"] = {name: rounded(means[name] - theirs[name].mean()) for name in tested}
-            result["p_values"] = {name: max(round(p_values[name], 4), 0.0001) for name in tested}
+            result["differences"] = {name: defined(means[name] - theirs[name].mean()) for name in tested}
+            result["p_values"] = {name: max(p_values[name], 0.0001) for name in tested}
         return result
 
     def _classes(self, system: System) -> Result:
@@ -112,7 +112,7 @@ class Scoring:
         scores = {name: values.mean(0) for name, values in metrics.per_class(matrices).items()}
         support = matrices[0].sum(1).tolist()
         per_class = {
-            label: {name: rounded(values[at]) for name, values in scores.items()} | {"support": support[at]}
+            label: {name: defined(values[at]) for name, values in scores.items()} | {"support": support[at]}
             for at, label in enumerate(classes)
         }
         return {"classes": list(classes), "per_class": per_class, "confusion": matrices.sum(0).tolist()}
@@ -129,7 +129,7 @@ class Scoring:
                 "id": run.ids[row],
                 "label": run.gold[row],
                 "predicted": run.predicted[row],
-                "confidence": rounded(run.confidence[row]),
+                "confidence": defined(run.confidence[row]),
                 "text": texts[row],
             }
             for row in rows

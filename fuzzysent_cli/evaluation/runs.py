@@ -14,6 +14,7 @@ from fuzzysent_cli.evaluation.fields import (
     NO_VALUE,
     PredictionReader,
     group_names,
+    is_set,
     missing_field,
     numbers_of,
     take_from_batches,
@@ -140,7 +141,10 @@ def _part(batch: Batch, rows: dict[str, NDArray], reader: PredictionReader, want
         "confidence": confidence,
         "score": score,
         "models": _objects([sys.intern(str(model or "")) for model in values("model")]),
-        **{flag: _objects(values(flag)) == True for flag in ("in_training", "unreadable")},  # noqa: E712
+        **{
+            key: np.array([bool(v) and is_set(v) for v in values(key)])
+            for key in ("in_training", "unreadable")
+        },
     }
     return _Part(rows | columns, probs, list(batch.records[0]))
 

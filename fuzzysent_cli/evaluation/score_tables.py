@@ -63,8 +63,8 @@ class Layout:
             interval=_interval(name, scores) if interval else "",
         )
 
-    def _cells(self, scores: Result, rivals: list[Result]) -> list[Cell]:
-        return [self._cell(name, scores, rivals, interval=True) for name in self.metrics]
+    def _cells(self, scores: Result, rivals: list[Result], *, interval: bool = True) -> list[Cell]:
+        return [self._cell(name, scores, rivals, interval=interval) for name in self.metrics]
 
     @property
     def _headings(self) -> list[str]:
@@ -115,7 +115,9 @@ class Layout:
         for rivals in zip(*(result["slices"] for result in self.results), strict=True):
             lead = [Cell(rivals[0]["slice"]), Cell(f"{rivals[0]['n']:,}")]
             for result, scores in zip(self.results, rivals, strict=True):
-                rows.append([*lead, *[Cell(result["system"])] * several, *self._cells(scores, list(rivals))])
+                # Beside a column of systems, intervals would not fit a terminal or a page.
+                figures = self._cells(scores, list(rivals), interval=not several)
+                rows.append([*lead, *[Cell(result["system"])] * several, *figures])
                 lead = [Cell(""), Cell("")]
         header = ["Slice", "Rows", *["System"] * several, *self._headings]
         breaks = set(range(len(self.results), len(rows), len(self.results))) if several else set()

@@ -13,10 +13,10 @@ from fuzzysent_cli.evaluation.fields import (
     NO_VALUE,
     PredictionReader,
     group_names,
+    is_set,
     missing_field,
     natural_order,
     numbers_of,
-    rounded,
     take_from_batches,
     values_of,
 )
@@ -37,11 +37,11 @@ class Group(NamedTuple):
     value: str | None
 
 
-def wilson_interval(count: int, n: int) -> list[float | None]:
+def wilson_interval(count: int, n: int) -> list[float]:
     """95%. Unlike the normal approximation, it holds for small groups and for shares near 0 or 1."""
     middle = (count + _Z**2 / 2) / (n + _Z**2)
     reach = _Z * math.sqrt(count * (n - count) / n + _Z**2 / 4) / (n + _Z**2)
-    return [rounded(middle - reach), rounded(middle + reach)]
+    return [max(middle - reach, 0.0), min(middle + reach, 1.0)]
 
 
 @dataclass
@@ -58,13 +58,13 @@ class Tally:
             self.total += score
             self.squares += score * score
 
-    def _score_interval(self) -> list[float | None] | None:
+    def _score_interval(self) -> list[float] | None:
         if self.scored < _FEWEST_FOR_INTERVAL:
             return None
         mean = self.total / self.scored
         variance = max(self.squares - self.total * mean, 0) / (self.scored - 1)
-        reach = stdtrit(self.scored - 1, 0.975) * math.sqrt(variance / self.scored)
-        return [rounded(max(mean - reach, -1)), rounded(min(mean + reach, 1))]
+        reach = float(stdtrit(self.scored - 1, 0.975)) * math.sqrt(variance / self.scored)
+        return [max(mean - reach, -1.0), min(mean + reach, 1.0)]
 
     def row(self, classes: list[str]) -> Row:
         n = self.labels.total() - self.labels[""]
@@ -72,7 +72,7 @@ class Tally:
         def shares(counts: dict[str, int]) -> Row:
             return {
                 "counts": counts,
-                "shares": {label: rounded(count / n) if n else None for label, count in counts.items()},
+                "shares": {label: count / n if n else None for label, count in counts.items()},
                 "intervals": {
                     label: wilson_interval(count, n) if n else None for label, count in counts.items()
                 },
@@ -82,7 +82,7 @@ class Tally:
         polarities = dict.fromkeys(map(polarity_of, classes), 0)
         for label in classes:
             polarities[polarity_of(label)] += self.labels[label]
-        mean = rounded(self.total / self.scored) if self.scored else None
+        mean = self.total / self.scored if self.scored else None
         return row | {
             "polarity": shares(polarities),
             "mean_score": mean,
@@ -127,7 +127,7 @@ class Summarizer:
                 list(map(group_names, values_of(batch, self.by))) if self.by else [[None]] * size
             )
             groups = [[Group(start, name) for name in own] for start, own in zip(starts, names, strict=True)]
-        unreadable = sum(answer.get("unreadable") is True for answer in answers)
+        unreadable = sum(is_set(answer.get("unreadable")) for answer in answers)
         return _Posts(batch, labels, self._scores(batch, answers, labels), groups, unreadable)
 
     def _scores(self, batch: Batch, answers: list[Row], labels: list[str]) -> list[float]:
