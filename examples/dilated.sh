@@ -5,7 +5,7 @@ set -euo pipefail
 
 groups=(
     "Word tables: word2vec-alone fasttext-alone glove-alone"
-    "Dilation: parallel equal-rates no-dilation"
+    "Dilation: series equal-rates no-dilation"
     "Activation: tanh rrelu"
     "Optimiser: sgd rmsprop"
     "Batch size: batch-128 batch-256"
@@ -42,7 +42,7 @@ dilated() {
     word2vec-alone) tables=("$word2vec") ;;
     fasttext-alone) tables=("$fasttext") ;;
     glove-alone) tables=("$glove") ;;
-    parallel) changes=(arrangement=parallel) ;;
+    series) changes=(arrangement=series) ;;
     equal-rates) changes=(dilations=2,2,2) ;;
     no-dilation) changes=(dilations=1,1,1) ;;
     tanh | rrelu) changes=("activation=$system") ;;
