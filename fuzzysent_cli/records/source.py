@@ -46,6 +46,13 @@ class Batch:
 
     def labels(self) -> list[Any]:
         """Each record's gold label as written, or None."""
+        labels = [record.get("label") for record in self.records if "fsent" not in record]
+        if (
+            len(labels) == len(self.records)
+            and set(map(type, labels)) == {str}
+            and all(map(str.strip, set(labels)))
+        ):
+            return labels
         labels = []
         for index, record in enumerate(self.records):
             try:

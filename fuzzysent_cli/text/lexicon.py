@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
-from fuzzysent_cli import lexicons
-
 
 @cache
 def _shipped_files(lang: str) -> dict[str, bytes]:

@@ -15,6 +15,7 @@ from fuzzysent_cli.features.sequence import BLOCKS, SequenceInputs
 from fuzzysent_cli.model.file import GRAPH
 from fuzzysent_cli.text.tokens import Words
 from fuzzysent_cli.training.export import export_graph, stored_weights
+from fuzzysent_cli.training.lexicon_rows import with_lexicon_rows
 from fuzzysent_cli.training.loop import Group, Learner, fit
 from fuzzysent_cli.training.networks.dilated import DilatedNetwork
 from fuzzysent_cli.training.networks.ensemble import EnsembleNetwork
@@ -27,6 +28,9 @@ from fuzzysent_cli.training.word_table import WordTable
 NETWORKS = {"ensemble": EnsembleNetwork, "dilated": DilatedNetwork, "default": ResidualNetwork}
 _FREE_AXES = {"semantic": 2, "word_type": 2, "scalars": 2, "position": 1}
 _TEXTS_A_BATCH = 10_000
+# These layers keep only what tells sentiment apart, so other classes need new ones.
+_HEAD = ("hidden.", "output.")
+_NEW_LAYER_BOOST = 10
 _CALIBRATION_TEXTS = 2000
 
 
@@ -84,6 +88,8 @@ class SequenceLearner(Learner):
         ]
         self.tables = nn.ModuleList(self.word_tables)
         self.network: nn.Module
+        # When fine-tuning, the weights that start from nothing.
+        self.new_weights: list[str] = []
         self._positions: dict[tuple[int, torch.device], Tensor] = {}
 
     def fold_tables(self) -> None:
@@ -121,8 +127,11 @@ class SequenceLearner(Learner):
     def rates(self, learning_rate: float) -> list[tuple[list[nn.Parameter], float]]:
         offsets = [table.offsets for table in self.word_tables if table.offsets.requires_grad]
         projections = [weight for table in self.word_tables for weight in table.projection.parameters()]
+        layers = dict(self.network.named_parameters())
+        new = [layers.pop(name) for name in self.new_weights]
         return [
-            ([*self.network.parameters(), *projections], learning_rate),
+            ([*layers.values(), *projections], learning_rate),
+            (new, _NEW_LAYER_BOOST * learning_rate),
             (offsets, self.settings["word_learning_rate"]),
         ]
 
@@ -133,6 +142,8 @@ def _new_inputs(corpus: Corpus, counts: Counter[str]) -> SequenceInputs:
         raise UsageError(f"features.vectors takes one or more of {', '.join(BLOCKS)}")
     cleaned = corpus.cleaned[: task.training_count]
     tables = load_vectors(task.vectors, TrainingText(cleaned, counts, task.job.seed), task.recipe["words"])
+    if task.recipe["words"]["lexicon_rows"]:
+        tables = [with_lexicon_rows(table, task.stages.lexicon) for table in tables]
     batches = (posts.analysis.tokens for posts in corpus.batches(task.training_count))
     ngrams = NgramWeights.fit(batches, features["max_ngrams"])
     longest = max(text.count(" ") + 1 for text in cleaned)
@@ -161,8 +172,8 @@ def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
     if task.start:
         weights = stored_weights(task.start.file.read(GRAPH))
         if task.labels != task.start.card["labels"]:
-            weights = {name: weight for name, weight in weights.items() if not name.startswith("output.")}
-        learner.network.load_state_dict(weights, strict=False)
+            weights = {name: weight for name, weight in weights.items() if not name.startswith(_HEAD)}
+        learner.new_weights = learner.network.load_state_dict(weights, strict=False).missing_keys
     return learner, corpus, facts
 
 
