@@ -1,4 +1,4 @@
-"""Gather the human-labelled rows that may train the bundled model, one file for each kind of label.
+"""Gather the rows that may train the bundled model: a file for each kind of label, and text for the teacher.
 
 Usage: prepare_data.py DATA_FOLDER OUTPUT_FOLDER
 """
@@ -11,8 +11,11 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+import ftfy
+
 from fuzzysent_cli.records.labels import FIVE, polarity_of
 
+_ROWS_A_PART = 10_000
 # The treebank's text is tokenised; posts are not.
 _TREEBANK_SPACE = re.compile(r" (?=n't\b|'(?:s|re|ve|ll|d|m)\b|[,.!?;:])")
 
@@ -50,6 +53,16 @@ def tweets_by_strength(english):
     return plain, graded
 
 
+def for_the_teacher(data, files):
+    """Every text, with its mojibake undone, which also brings back the emoji of the COVID tweets."""
+    rows = [row for path in sorted(data.glob("unlabelled/*.jsonl.gz")) for row in read(path)]
+    rows = [
+        {"text": row["text"] if row["text"].isascii() else ftfy.fix_encoding(row["text"])} for row in rows
+    ]
+    labelled = ("tweets-3", "tweets-5", "extraction-3")
+    return rows + [{"text": row["text"]} for name in labelled for row in files[name]]
+
+
 def main(data, output):
     english, generator = data / "en", random.Random(0)
     output.mkdir(parents=True, exist_ok=True)
@@ -73,6 +86,12 @@ def main(data, output):
     for name, rows in files.items():
         generator.shuffle(rows)
         write(output / f"{name}.jsonl", rows)
+    # In parts, so that a stopped run loses little.
+    raw = for_the_teacher(data, files)
+    generator.shuffle(raw)
+    (output / "raw").mkdir(exist_ok=True)
+    for part, start in enumerate(range(0, len(raw), _ROWS_A_PART)):
+        write(output / "raw" / f"{part:02}.jsonl", raw[start : start + _ROWS_A_PART])
 
 
 if __name__ == "__main__":
