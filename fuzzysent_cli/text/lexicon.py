@@ -3,12 +3,13 @@
 import zlib
 from collections.abc import Mapping
 from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 
 
 @cache
 def _shipped_files(lang: str) -> dict[str, bytes]:
-    root = Path(lexicons.__file__).parent
+    root = Path(import_module("fuzzysent_cli.lexicons").__path__[0])
     # Emoji have the same names, and so the same scores, in every language.
     paths = [*sorted((root / lang).glob("*.*")), root / "en" / "emoji.tsv"]
     return {path.name: path.read_bytes() for path in dict.fromkeys(paths)}
