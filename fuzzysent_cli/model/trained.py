@@ -19,7 +19,7 @@ from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 
 # A card's `inputs` names a module of `features`, and so a class in it.
-_INPUT_KINDS = {"sequence": "SequenceInputs", "encoder": "EncoderInputs"}
+_INPUT_KINDS = {"sequence": "SequenceInputs", "encoder": "EncoderInputs", "document": "DocumentInputs"}
 _TRIAL = "good phone"
 
 

@@ -18,6 +18,7 @@ STEPS = {
     "stretch": "shorten stretched words",
     "slang": "write slang and short forms in full",
     "spelling": "correct spelling",
+    "syllables": "leave Vietnamese words in syllables",
     "lowercase": "lower the case",
     "lemmas": "write each word as its lemma",
     "drop-hashtags": "remove hashtags",

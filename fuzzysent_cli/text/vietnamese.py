@@ -71,7 +71,8 @@ class VietnameseCleaner(Cleaner):
             {term: self._syllables(value) for term, value, kind in entries if term and kind == "means"}
         )
         own_terms = [term for term, _, kind in entries if term and kind != "means"]
-        self._segmenter = Segmenter([*terms, *own_terms]) if "tokens" in steps else None
+        is_segmented = "tokens" in steps and "syllables" not in steps
+        self._join = Segmenter([*terms, *own_terms]).segment if is_segmented else " ".join
 
     def _typed(self, term: str) -> list[str]:
         return super().term(_normalize(term)).split()
@@ -89,17 +90,15 @@ class VietnameseCleaner(Cleaner):
             tokens = self._diacritics.restore(self._standard.replace(tokens), guess)
         return tokens
 
-    def _finish(self, shared: str, segmenter: Segmenter) -> str:
+    def _finish(self, shared: str) -> str:
         tokens = _QUANTITY.sub(r"\1", shared + " ").split()
-        cleaned = segmenter.segment(
-            self._own_meanings.replace(self._standardize(tokens, lacks_diacritics(tokens)))
-        )
+        cleaned = self._join(self._own_meanings.replace(self._standardize(tokens, lacks_diacritics(tokens))))
         if self._stopwords:
             cleaned = " ".join(word for word in cleaned.split() if word.lower() not in self._stopwords)
         return cleaned.lower() if "lowercase" in self._steps else cleaned
 
     def tokens(self, texts: Sequence[str]) -> Tokens:
         tokens = super().tokens(list(map(_normalize, texts)))
-        if self._segmenter is None:
+        if "tokens" not in self._steps:
             return tokens
-        return self.tokenize([self._finish(text, self._segmenter) for text in tokens.texts()])
+        return self.tokenize([self._finish(text) for text in tokens.texts()])

@@ -15,6 +15,7 @@ _COMMON = "common"
 _POSITIVE = {"epochs", "batch_size", "lengths_per_batch", "learning_rate", "filters", "width", "hidden"}
 _POSITIVE |= {"widths", "dilations", "max_length", "max_pieces", "word_learning_rate"}
 _POSITIVE |= {"kernel", "tables", "embed_width", "embed_window", "embed_min_count", "embed_epochs"}
+_POSITIVE |= {"c", "terms", "ngrams", "rounds"}
 _FRACTIONS = {"dropout", "word_dropout", "dev_share", "warmup"}
 _SIGNED = {"bias"}
 

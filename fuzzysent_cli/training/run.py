@@ -42,6 +42,7 @@ _SYSTEMS = {
     "dilated": "sequence_system",
     "default": "sequence_system",
     "finetune": "sequence_system",
+    "hybrid": "hybrid_system",
     "transformer": "encoder_system",
 }
 _RECIPE_FOR_LANGUAGE = {"en": "finetune", "vi": "hybrid"}
@@ -182,9 +183,10 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
     card |= {
         "inputs": trained.inputs_kind,
         "scripts": sorted(scripts),
-        "temperature": 1.0,
+        # A system that cross-validates needs no dev rows for these.
+        "temperature": trained.facts.get("temperature", 1.0),
         "bias": bias,
-        "dev": None,
+        "dev": trained.facts.get("dev"),
     }
     members = _members(trained, stages, np.unique(digests))
     if dev:
