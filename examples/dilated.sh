@@ -77,6 +77,6 @@ for group in "${groups[@]}"; do
         done
     done
     if [[ ${files[${#files[@]} - 1]} != "$out/joined-seed"* ]]; then
-        table "${group%:*}" --baseline joined "${files[@]}"
+        table "${group%:*}" --baseline "${files[0]}" "${files[@]}"
     fi
 done

@@ -50,8 +50,9 @@ for name in "${names[@]}"; do
 done
 
 for classes in $CLASSES; do
-    compared=(--classes "$classes" --baseline "${SYSTEMS%% *}")
-    table "All tweets, $classes classes" "${compared[@]}" "${names[@]/#/$out/}"
-    table "Fuzzy tweets, $classes classes" "${compared[@]}" "${names[@]/#/$out/fuzzy/}"
+    for slice in "All:$out" "Fuzzy:$out/fuzzy"; do
+        files=("${names[@]/#/${slice#*:}/}")
+        table "${slice%%:*} tweets, $classes classes" --classes "$classes" --baseline "${files[0]}" "${files[@]}"
+    done
     table "${names[0]%.jsonl} by class, $classes classes" --classes "$classes" --details "$out/${names[0]}"
 done
