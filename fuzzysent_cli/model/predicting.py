@@ -90,7 +90,7 @@ class Predictor:
                     index, f"the record has a '{into}' of its own; put ours under another key with --into"
                 )
         # Nothing is written until all is known: a batch that fails is run again without the faulty record.
-        results = []
+        results: list[tuple[list[Record], list[Any]]] = []
         for request, indexes in self.requests.groups(batch):
             scorer = self._scorer(request)
             stages = scorer.model.stages

@@ -46,7 +46,7 @@ class Batch:
 
     def labels(self) -> list[Any]:
         """Each record's gold label as written, or None."""
-        labels = [record.get("label") for record in self.records if "fsent" not in record]
+        labels: list[Any] = [record.get("label") for record in self.records if "fsent" not in record]
         if (
             len(labels) == len(self.records)
             and set(map(type, labels)) == {str}

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, BinaryIO
 
 from fuzzysent_cli.errors import FsentError
-from fuzzysent_cli.records.blocks import BLOCK_BYTES, BLOCK_LINES, Block
+from fuzzysent_cli.records.blocks import BLOCK_LINES, Block
 from fuzzysent_cli.records.opening import all_regular_files, widen_pipe
 from fuzzysent_cli.records.parsing import Outcome, process_block
 from fuzzysent_cli.records.reading import read_blocks
@@ -60,17 +60,12 @@ def transform_stream(
 def _outcomes(
     work: Callable[[Block], Outcome[Any]], blocks: Iterator[Block], jobs: int
 ) -> Generator[Outcome[Any], None, None]:
-    done = 0
-    for block in blocks:
-        if (
-            jobs > 1
-            and done >= BLOCK_BYTES // 2
-            and len(block.data) >= _BACKLOG_BYTES
-            and hasattr(os, "fork")
-        ):
+    can_fork = jobs > 1 and hasattr(os, "fork")
+    for number, block in enumerate(blocks):
+        # The first block is done here, so that what it loads and caches is there for every worker.
+        if can_fork and number and len(block.data) >= _BACKLOG_BYTES:
             from fuzzysent_cli.records.workers import map_in_workers
 
             yield from map_in_workers(work, chain([block], blocks), jobs)
             return
         yield work(block)
-        done += len(block.data)

@@ -13,6 +13,7 @@ from fuzzysent_cli.features.requests import Requests
 from fuzzysent_cli.model.trained import text_digests
 from fuzzysent_cli.records.labels import LabelReader, polarity_of
 from fuzzysent_cli.records.notes import note
+from fuzzysent_cli.records.opening import display_name
 from fuzzysent_cli.records.reading import read_batches
 from fuzzysent_cli.records.source import Batch, Source, field_value
 
@@ -41,8 +42,8 @@ class ExampleReader:
 
     def read(self, source: Source) -> list[Example]:
         examples: list[Example] = []
-        for paths in [(path,) for path in source.paths] or [()]:
-            examples += self._read_file(replace(source, paths=paths))
+        for path in source.paths or ("-",):
+            examples += self._read_file(replace(source, paths=(path,)))
         return examples
 
     def agreed_request(self) -> dict[str, Any]:
@@ -65,7 +66,7 @@ class ExampleReader:
                     examples.append(Example(text, label, probs, self._weight(batch, index)))
                     digest.update(orjson.dumps([text, label, probs, examples[-1].weight]))
                 unlabelled += text is not None and not (label or probs)
-        name = source.paths[0] if source.paths else "stdin"
+        name = display_name(source.paths[0])
         if unlabelled and not examples:
             wanted = "a label or prediction.probs" if self.soft else "a label"
             raise FsentError(f"{name}: no record has {wanted}; name the labels' field with --label-field")
@@ -87,11 +88,11 @@ class ExampleReader:
         return {self.labels.read(label) or label: probability for label, probability in probs.items()}
 
     def _weight(self, batch: Batch, index: int) -> float:
-        weight = field_value(batch.records[index], self.weight_field) if self.weight_field else None
+        weight: Any = field_value(batch.records[index], self.weight_field) if self.weight_field else None
         try:
             weight = 1.0 if weight in (None, "") else float(weight)
         except (TypeError, ValueError):
-            weight = None
+            weight = math.nan
         if not _is_weight(weight):
             raise FsentError(
                 f"{batch.where(index)}: the weight in '{self.weight_field}' must be a number, 0 or more"

@@ -5,6 +5,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from typing import Any
 
 import numpy as np
 import onnx
@@ -53,14 +54,9 @@ def export_graph(
     assert program is not None
     graph = program.model_proto
     # The exporter's notes hold stack traces, and with them the paths of the machine that trained.
-    for part in (
-        graph,
-        graph.graph,
-        *graph.graph.node,
-        *graph.graph.value_info,
-        *graph.graph.input,
-        *graph.graph.output,
-    ):
+    body = graph.graph
+    parts: list[Any] = [graph, body, *body.node, *body.value_info, *body.input, *body.output]
+    for part in parts:
         del part.metadata_props[:]
     return graph
 

@@ -130,9 +130,7 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
     training = reader.read(source)
     labels, classes = label_set(training)
     if classes is None and set(labels) & set(FIVE):
-        note(
-            f"not all of the labels are sentiment ({', '.join(labels[:10])}), so they have no order; --labels maps them"
-        )
+        note(f"not all labels are sentiment ({', '.join(labels[:10])}), so none has a score; see --labels")
     asked = reader.agreed_request()
     recipe = recipe or load_recipe(_RECIPE_FOR_LANGUAGE[asked.get("lang", "en")], order.changes)
     start = TrainedModel(open_model_file(recipe["start"]["model"] or BUNDLED)) if "start" in recipe else None
@@ -155,7 +153,7 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
 
     # The seed is left out, so that `evaluate` can tell which runs differ by nothing else.
     vectors = [Path(name).name if Path(name).exists() else name for name in order.vectors]
-    setup = {
+    setup: dict[str, Any] = {
         "recipe": recipe,
         "settings": asdict(stages.settings),
         "data": reader.files,
@@ -178,7 +176,13 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
     if start:
         scripts.update(start.card["scripts"])
         digests = np.append(digests, start.file.arrays("training")["digests"])
-    card = {"id": model_id, "fsent": __version__, "labels": labels, "classes": classes, "seed": order.seed}
+    card: dict[str, Any] = {
+        "id": model_id,
+        "fsent": __version__,
+        "labels": labels,
+        "classes": classes,
+        "seed": order.seed,
+    }
     card |= {"rows": len(training), "started_from": start and start.card["id"], **trained.facts, **setup}
     card |= {
         "inputs": trained.inputs_kind,
