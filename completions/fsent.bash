@@ -7,8 +7,8 @@ _fsent() {
     [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
     case "$command $previous" in
         'clean --preset') words='default paper dilated light' files='' ;;
-        'clean --with') words='links mentions retweets tokens hashtags emoji emoticons stretch slang spelling lowercase lemmas drop-hashtags drop-mentions drop-numbers drop-punctuation drop-stopwords' files='' ;;
-        'clean --without') words='links mentions retweets tokens hashtags emoji emoticons stretch slang spelling lowercase lemmas drop-hashtags drop-mentions drop-numbers drop-punctuation drop-stopwords' files='' ;;
+        'clean --with') words='links mentions retweets tokens hashtags emoji emoticons stretch slang spelling syllables lowercase lemmas drop-hashtags drop-mentions drop-numbers drop-punctuation drop-stopwords' files='' ;;
+        'clean --without') words='links mentions retweets tokens hashtags emoji emoticons stretch slang spelling syllables lowercase lemmas drop-hashtags drop-mentions drop-numbers drop-punctuation drop-stopwords' files='' ;;
         'clean --drop') words='' files='' ;;
         'clean --lexicon') words='' files='*' ;;
         'clean --lang') words='en vi' files='' ;;
@@ -60,7 +60,7 @@ _fsent() {
         'predict --on-error') words='stop skip' files='' ;;
         'predict --rejects') words='' files='*' ;;
         'train -o'|'train --output') words='' files='*' ;;
-        'train --recipe') words='default dilated dilated-paper ensemble finetune transformer' files='*.toml' ;;
+        'train --recipe') words='default dilated dilated-paper ensemble finetune hybrid hybrid-paper transformer' files='*.toml' ;;
         'train --set') words='' files='' ;;
         'train --dev') words='' files='*' ;;
         'train --vectors') words='' files='*' ;;
