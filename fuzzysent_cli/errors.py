@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 # The modules that each extra brings.
 _EXTRA_MODULES = {
-    "train": ("torch", "gensim", "onnx", "onnxscript"),
+    "train": ("torch", "sklearn", "gensim", "onnx", "onnxscript"),
     "transformers": ("torch", "onnx", "transformers", "tokenizers"),
     "vi": ("underthesea",),
     "plot": ("matplotlib",),

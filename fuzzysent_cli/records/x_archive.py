@@ -12,7 +12,7 @@ from fuzzysent_cli.records.blocks import Row
 from fuzzysent_cli.records.json_documents import document_head, document_rows
 from fuzzysent_cli.records.opening import as_utf8, read_chunks
 
-_LONG_POSTS_FILE = "note-tweet.js"
+LONG_POSTS_FILE = "note-tweet.js"
 _COMPARED_CHARACTERS = 30
 
 
@@ -30,7 +30,7 @@ def _long_posts(path: str) -> dict[int, list[str]]:
 
 def with_long_posts(rows: Iterable[Row | None], path: str) -> Iterator[Row | None]:
     """Give each cut post its whole text. The two files share no id, so time and opening words match them."""
-    beside = Path(path).with_name(_LONG_POSTS_FILE)
+    beside = Path(path).with_name(LONG_POSTS_FILE)
     texts = _long_posts(str(beside)) if path != "-" and beside.is_file() else {}
     for row in rows:
         if row and texts and (text := _whole_text(row, texts)):

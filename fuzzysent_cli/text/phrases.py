@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fuzzysent_cli.text.terms import AFTER, BEFORE, NEAREST, NEGATOR_REACH, Role, Terms
+from fuzzysent_cli.text.terms import AFTER, BEFORE, NEAREST, Role, Terms
 from fuzzysent_cli.text.tokens import Tokens
 
 MODIFIER_REACH = 3
 _AFTER_REACH, _QUESTION_REACH = 2, 4
+# A network is told of a negator further back than a phrase can reach, and learns when it counts.
+_SCOPE_REACH = 12
 
 # Indexed by 6 * negated + 2 * (0 plain, 1 intensified, 2 diminished) + negative.
 _TYPES = [
@@ -68,7 +70,7 @@ def rounded(values: np.ndarray) -> np.ndarray:
 
 def _latest(marks: np.ndarray, size: int) -> np.ndarray:
     """For each token, the last of these sorted token indexes at or before it; far below zero if none."""
-    return np.repeat(np.append(-size - NEGATOR_REACH - 1, marks), np.diff(marks, prepend=0, append=size))
+    return np.repeat(np.append(-size - _SCOPE_REACH - 1, marks), np.diff(marks, prepend=0, append=size))
 
 
 def _silence_questions(tokens: Tokens, at: np.ndarray, roles: np.ndarray, word_scores: np.ndarray) -> None:
@@ -103,10 +105,9 @@ def find_phrases(tokens: Tokens, tags: np.ndarray, lexicon_terms: Terms) -> Phra
     opens_clause[tokens.starts[tokens.lengths > 0]] = True
     clause = _latest(np.flatnonzero(opens_clause), size)
     negator = _latest(np.flatnonzero(roles == Role.NEGATOR), size)
-    negated = (
-        (negator >= clause) & (begins - negator <= lexicon_terms.negator_reach) & (roles != Role.NEGATOR)
-    )
-    is_negated, negators = negated[at], negator[at]
+    negated = (negator >= clause) & (begins - negator <= _SCOPE_REACH) & (roles != Role.NEGATOR)
+    negators = negator[at]
+    is_negated = negated[at] & (begins[at] - negators <= lexicon_terms.negator_reach)
     is_negator = np.zeros(size, bool)
     is_negator[negators[is_negated]] = True
 

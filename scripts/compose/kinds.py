@@ -55,6 +55,8 @@ def _scene(frames: str, usage: str, random: Random) -> tuple[str, str]:
     elif domain == "general" and re.match(r"{S} <(is|was)/", frame) and random.random() < 0.25:
         subject = draw(FILLERS["plural"], random)
         frame = re.sub(r"(?<=[</])was", "were", re.sub(r"(?<=[</])is", "are", frame))
+    if domain == "general" and random.random() < 0.4:
+        domain = "rare"
     return frame.replace("{S}", subject), domain if usage == "adjective" else usage
 
 
@@ -211,11 +213,11 @@ def hashtag(random: Random) -> list[Row]:
 
 # Each maker, its weight, and whether its rows may be dressed as posts.
 MAKERS: list[tuple[Callable[[Random], list[Row]], float, bool]] = [
-    (partial(degree, "pairs"), 9, True),
+    (partial(degree, "pairs"), 13, True),
     (partial(degree, "bare"), 3.5, False),
     (partial(negation, "pairs"), 13, True),
     (partial(negation, "bare"), 3.5, False),
-    (partial(negation, "raised"), 4.5, True),
+    (partial(negation, "raised"), 7, True),
     (partial(negation, "asides"), 3, True),
     (partial(negation, "afterwards"), 3.5, True),
     (partial(negation, "questions"), 2, True),
@@ -230,6 +232,7 @@ MAKERS: list[tuple[Callable[[Random], list[Row]], float, bool]] = [
     (set_phrase, 3, True),
     (partial(neutral, "neutral", "neutral"), 8, True),
     (partial(neutral, "named_neutral", "mention"), 12, True),
+    (partial(neutral, "named_neutral", "errand"), 14, True),
     (symbols, 10, True),
     (hashtag, 3, True),
 ]

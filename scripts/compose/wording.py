@@ -63,9 +63,21 @@ def scored(listed: str) -> list[Scored]:
     ]
 
 
+def _lexicon_adjectives() -> str:
+    """Far more than are listed here, so that the model learns to trust a rare word's score."""
+    benchmarks = (HERE.parents[1] / "benchmarks/fuzzy").glob("*.toml")
+    held_out = {
+        word for path in benchmarks for word in re.findall(r"[a-z]+", path.read_text("utf-8").lower())
+    }
+    shaped = re.compile(r"[a-z]{3,}(ous|ful|[ai]ble|less|ic|ish|some|[^lcrtam]y|sive|(?<!m)ent|ant)")
+    clear = (word for word, score in _SENTIMENT.items() if abs(float(score)) >= 0.35)
+    return "|".join(word for word in clear if shaped.fullmatch(word) and word not in held_out)
+
+
 @cache
 def words(usage: str, positive: bool) -> list[Scored]:
-    return [word for word in scored(WORDS["words"][usage]) if (word.strength > 0) == positive]
+    listed = _lexicon_adjectives() if usage == "rare" else WORDS["words"][usage]
+    return [word for word in scored(listed) if (word.strength > 0) == positive]
 
 
 def shapes(role: str, usage: str) -> list[str]:

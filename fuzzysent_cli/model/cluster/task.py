@@ -14,7 +14,7 @@ from fuzzysent_cli import __version__, lexicons
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.model.loading import BUNDLED
 from fuzzysent_cli.records.blocks import BLOCK_BYTES
-from fuzzysent_cli.records.x_archive import _LONG_POSTS_FILE
+from fuzzysent_cli.records.x_archive import LONG_POSTS_FILE
 
 
 class UnfitWorkerError(FsentError):
@@ -72,7 +72,7 @@ def score_file(task: Task, command: list[str], workspace: Path, client_installat
         )
     try:
         before = task.input.stat()
-        beside = task.input.with_name(_LONG_POSTS_FILE)
+        beside = task.input.with_name(LONG_POSTS_FILE)
         digest = digest_of(task.input, *([beside] if task.input.suffix == ".js" and beside.is_file() else []))
     except OSError as error:
         return Result(error=f"a worker cannot read it ({error.strerror}); put it where all machines see it")
