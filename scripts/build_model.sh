@@ -22,3 +22,20 @@ fi
 mkdir -p taught
 ls raw | xargs -P "$(nproc)" -I PART sh -c '[ -e taught/PART ] ||
     { fsent predict -m teacher.fsent --jobs 1 raw/PART > PART.partial && mv PART.partial taught/PART; }'
+[ "${3:-}" != teacher ] || exit 0
+
+python "$scripts/compose" --rows 140000 > composed.jsonl
+cat taught/* | python "$scripts/perturb.py" 0.15 > perturbed.jsonl
+
+about="English posts. Human labels: SemEval 2013-17 task 4 as in TweetEval (CC BY 3.0), Tweet Sentiment Extraction \
+(CC BY 4.0, unconfirmed), the rated texts of Hutto and Gilbert (MIT), the Stanford Sentiment Treebank (no terms \
+stated). Model-labelled: public tweets labelled by a fine-tuned FacebookAI/roberta-base (MIT), whose subword vectors \
+it starts from, and sentences composed from fsent's lexicons. It misses most sarcasm, and knows nothing of events \
+after 2020."
+# The bias was tuned on the dev sets of TweetEval, the five-point task and the airline tweets.
+fsent train --soft --recipe default --vectors subwords:FacebookAI/roberta-base --set "about=$about" \
+    --set "bias=[0.6, -0.15, 0.25, -0.15, 0.6]" --dev dev-calibration.jsonl -o default.fsent --force \
+    tweets-3.jsonl tweets-5.jsonl rated-tweets-5.jsonl rated-prose-5.jsonl reviews-5.jsonl \
+    <(head -n 80000 phrases-5.jsonl) <(head -n 14000 extraction-3.jsonl) \
+    <(cat taught/*) perturbed.jsonl composed.jsonl > default.json
+cp default.fsent "$scripts/../fuzzysent_cli/model/default.fsent"

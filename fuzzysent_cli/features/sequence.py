@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -53,6 +54,14 @@ class SequenceInputs:
     @property
     def scalar_width(self) -> int:
         return sum(width for name, width in _SCALAR_WIDTHS.items() if name in self.blocks)
+
+    @property
+    def scalar_columns(self) -> dict[str, slice]:
+        widths = {name: width for name, width in _SCALAR_WIDTHS.items() if name in self.blocks}
+        return {
+            name: slice(end - widths[name], end)
+            for name, end in zip(widths, accumulate(widths.values()), strict=True)
+        }
 
     def scalars(self, posts: Posts) -> np.ndarray:
         tokens, columns = posts.analysis.tokens, []

@@ -67,9 +67,9 @@ class TrainedModel(Model):
             if np.isnan(self.probabilities(Posts(self.stages, [_TRIAL], [_TRIAL]))).any():
                 raise ValueError("it gives no probabilities")
 
-    def logits(self, posts: Posts) -> np.ndarray:
+    def logits(self, posts: Posts, runs: Iterator[Run] | None = None) -> np.ndarray:
         with self.file.checked():
-            logits = self._graph.logits(self.inputs.runs(posts), len(posts), len(self.card["labels"]))
+            logits = self._graph.logits(runs or self.inputs.runs(posts), len(posts), len(self.card["labels"]))
             return logits + self.card["bias"]
 
     def probabilities(self, posts: Posts) -> np.ndarray:

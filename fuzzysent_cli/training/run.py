@@ -35,6 +35,7 @@ from fuzzysent_cli.training.loop import Job
 from fuzzysent_cli.training.recipe import Recipe, load_recipe
 from fuzzysent_cli.training.system import Task, Trained
 from fuzzysent_cli.training.targets import Targets, label_set
+from fuzzysent_cli.training.worth import vector_worth
 
 # The module of `training` whose `train_system` builds each recipe's system.
 _SYSTEMS = {
@@ -195,8 +196,10 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
     members = _members(trained, stages, np.unique(digests))
     if dev:
         model = _reopened(card, members)
-        logits = np.nan_to_num(model.logits(Posts(model.stages, texts[len(training) :])))
+        posts = Posts(model.stages, texts[len(training) :])
+        logits = np.nan_to_num(model.logits(posts))
         card["temperature"] = model.card["temperature"] = fit_temperature(logits, job.dev)
+        card["vector_worth"] = vector_worth(model, posts, job.dev)
         card["dev"] = _dev_scores(model, model.stages, dev, classes)
     if start:
         card["dev_before"] = _dev_scores(start, stages, dev, classes) if dev and comparable else None
