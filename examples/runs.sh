@@ -1,4 +1,4 @@
-# What ensemble.sh and dilated.sh share. They set data, glove, word2vec, out and size, then source this file.
+# What the papers' scripts share. They set data, glove, word2vec, out and size, then source this file.
 
 : "${SEEDS:=0 1 2 3 4}" "${SHARE:=100}" "${FORMAT:=markdown}"
 
