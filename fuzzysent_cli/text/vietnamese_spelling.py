@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Sequence
 from functools import lru_cache
 
 from fuzzysent_cli.text.phrasebook import Phrasebook
@@ -12,7 +12,8 @@ _TONE = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
 _MARKS = "\u0300-\u036f"
 _SYLLABLE = re.compile(r"(qu|gi(?=[aăâeêoôơuư])|[b-dđghk-np-tvx]*)([aăâeêioôơuưy]{1,3})([cghmnpt]*)", re.I)
 _LETTERS = re.compile(r"[^\W\d_]+")
-_REPEAT = re.compile(rf"([^\W\d_])([{_MARKS}]*)(?:\1([{_MARKS}]*))+", re.I)
+# "ưu" is two letters, though it decomposes to the same one twice.
+_REPEAT = re.compile(rf"(?!u\u031b)([^\W\d_])([{_MARKS}]*)(?:\1([{_MARKS}]*))+", re.I)
 _STRETCH = re.compile(r"([^\W\d_])\1\1+", re.I)
 # Icelandic eth looks the same, and some keyboards give it.
 _ETH = str.maketrans("Ðð", "Đđ")
@@ -68,23 +69,23 @@ def lacks_diacritics(tokens: list[str]) -> bool:
 class Diacritics:
     """Puts back diacritics by a list of terms. Of those that look the same without them, the first wins."""
 
-    def __init__(self, syllables: Iterable[str], terms: Iterable[str]) -> None:
-        self._syllables = {bare(syllable): syllable for syllable in reversed(list(syllables))}
-        self._terms = Phrasebook({bare(term): term for term in reversed(list(terms)) if " " in term})
+    def __init__(self, syllables: Sequence[str], terms: Sequence[str]) -> None:
+        self._syllables = {bare(syllable): syllable for syllable in reversed(syllables)}
+        compounds = [term for term in reversed(terms) if " " in term]
+        self._bare = Phrasebook({bare(term): term for term in compounds})
+        self._whole = Phrasebook({term: term for term in compounds if not term.isascii()})
 
     def restore(self, tokens: list[str], guess: bool) -> list[str]:
         """Several syllables seldom spell another term. One alone often does, so it needs `guess`."""
         lowered = [token.lower() for token in tokens]
         restored = [self._syllables.get(word, word) for word in lowered] if guess else list(lowered)
-        for start, end, term in self._terms.find(
-            [word if word.isascii() else bare(word) for word in lowered]
-        ):
-            syllables = term.split()
-            if all(
-                typed in (meant, bare(meant))
-                for typed, meant in zip(lowered[start:end], syllables, strict=True)
-            ):
-                restored[start:end] = syllables
+        for start, end, term in self._bare.find([word if word.isascii() else bare(word) for word in lowered]):
+            pairs = zip(lowered[start:end], term.split(), strict=True)
+            if all(typed in (meant, bare(meant)) for typed, meant in pairs):
+                restored[start:end] = term.split()
+        # A term that was typed in full stays: "máy tinh xảo" holds no "máy tính".
+        for start, end, _ in self._whole.find(lowered):
+            restored[start:end] = lowered[start:end]
         return [
             token if new == old else new for token, old, new in zip(tokens, lowered, restored, strict=True)
         ]

@@ -36,7 +36,7 @@ def _leaning(observed: np.ndarray) -> np.ndarray:
     return np.ptp(np.log(smoothed / smoothed.sum(axis=0)), axis=1)
 
 
-class _BagFitter:
+class BagFitter:
     def __init__(self, posts: Posts, reading: Reading, settings: dict[str, Any]) -> None:
         self.reading, self.settings = reading, settings
         self.ngrams = reading.ngrams(posts)
@@ -97,9 +97,9 @@ class Blocks:
         self.facts: dict[str, Any] = {}
         self._fitters: list[Fitter] = []
         if "bow" in names:
-            self._fitters.append(_BagFitter(posts, Reading(bags["ngrams"], False, bags["syllables"]), bags))
+            self._fitters.append(BagFitter(posts, Reading(bags["ngrams"], False, bags["syllables"]), bags))
         if "bow-base" in names:
-            self._fitters.append(_BagFitter(posts, Reading(bags["ngrams"], True, False), bags))
+            self._fitters.append(BagFitter(posts, Reading(bags["ngrams"], True, False), bags))
         if "word2vec" in names:
             cleaned = posts.cleaned[: task.training_count]
             counts = Counter(word for text in cleaned for word in text.lower().split())
