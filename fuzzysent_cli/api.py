@@ -2,10 +2,9 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -14,6 +13,7 @@ from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.model.loading import BUNDLED, load_model, named_model
 from fuzzysent_cli.model.predictions import BATCH_SIZE, Scorer
 from fuzzysent_cli.model.rule import RuleModel
+from fuzzysent_cli.records.blocks import BLOCK_BYTES
 from fuzzysent_cli.records.limits import MAX_TEXT_CHARACTERS
 
 Classes = Literal[2, 3, 5] | None
@@ -49,6 +49,17 @@ def _usable(text: Any) -> str | None:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def _batches(texts: Iterable[str | None]) -> Iterator[list[str | None]]:
+    batch, characters = [], 0
+    for text in texts:
+        batch.append(text)
+        characters += len(text or "")
+        if len(batch) == BATCH_SIZE or characters > BLOCK_BYTES:
+            yield batch
+            batch, characters = [], 0
+    yield batch
+
+
 class Model:
     """A loaded model. It may be shared by threads, and sent to other processes, which open its file again."""
 
@@ -76,8 +87,7 @@ class Model:
             raise TypeError("predict takes a list or a column of texts; for one text, write predict([text])")
         scorer = self._scorer(classes)
         results: list[Prediction | None] = []
-        remaining = map(_usable, texts)
-        while batch := list(islice(remaining, BATCH_SIZE)):
+        for batch in _batches(map(_usable, texts)):
             with _turn:
                 found = iter(
                     scorer.predict(Posts(self._model.stages, [text for text in batch if text is not None]))

@@ -21,6 +21,8 @@ CASES = {
     "order 91827364550192 is not-so-great!!!!!!": "order 91827364550192 is not so great !!!",
     "बहुत अच्छा": "बहुत अच्छा",
     "น้ำดี Привет مرحبا": "น้ำดี Привет مرحبا",
+    "tooo late, dooom": "too late , doom",
+    "No seats\nRude staff, not\nhappy": "No seats . Rude staff , not happy",
     "": "",
 }
 
@@ -60,6 +62,22 @@ def test_a_text_cleans_the_same_in_any_company(fsent):
 
 @pytest.mark.parametrize("command", ["clean", "predict"])
 def test_floods_at_the_length_limit_go_through(fsent, command):
-    floods = ["😡", "!", "a", "#a", "a ", "\u0301\u0316", "a.", "@a", "http://", "&amp;", "not ", ":(", "ab'"]
+    floods = [
+        "😡",
+        "!",
+        "a",
+        "#a",
+        "a ",
+        "\u0301\u0316",
+        "a.",
+        "1,",
+        "1,1a",
+        "@a",
+        "http://",
+        "&amp;",
+        "not ",
+        ":(",
+        "ab'",
+    ]
     texts = [(flood * 100_000)[:100_000] for flood in floods]
     assert [record["text"] for record in fsent(command, input=texts).records] == texts

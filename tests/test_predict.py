@@ -171,3 +171,9 @@ def test_info_describes_the_bundled_model(fsent):
     card = json.loads(fsent("info").stdout)
     assert card["id"] == predictions(fsent("predict", input=["x"]))[0]["model"]
     assert set(card["vectors"]) >= {"lexical", "word_type", "position", "polarity", "semantic"}
+
+
+def test_the_text_field_is_still_known_after_predict(fsent):
+    records = [{"text": "I love it", "note": "I hate it"}]
+    (record,) = piped(fsent, records, "predict --text-field note --into first", "predict").records
+    assert record["first"] == record["prediction"]

@@ -77,6 +77,8 @@ PHRASES = {
     "it is kind of nice": [("kind of nice", "diminished_positive")],
     "it is boring as hell": [("boring as hell", "intensified_negative")],
     "a pretty town": [],
+    "so pretty :)": [("so pretty", "intensified_positive")],
+    "pretty messed up": [("pretty messed up", "diminished_negative")],
     "not today , lovely weather": [],
     "not red but lovely": [],
     "not one two three four five lovely": [],

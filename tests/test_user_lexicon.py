@@ -59,3 +59,12 @@ def test_a_bad_row_is_named(fsent, tmp_path, row, cause):
     (tmp_path / "words.tsv").write_text(f"fine\t0.1\n{row}\n")
     message = fsent("predict", "--lexicon", tmp_path / "words.tsv", input=["x"], status=1).stderr
     assert "words.tsv:2" in message and cause in message
+
+
+def test_a_later_entry_overrides_an_earlier_one(fsent, tmp_path):
+    (tmp_path / "first.tsv").write_text("zorp\tawesome\n")
+    (tmp_path / "second.tsv").write_text("zorp\t-9e-1\n")
+    cleaned = fsent("clean", "--lexicon", tmp_path / "first.tsv", input=["this is zorp"]).stdout
+    assert (
+        predictions(fsent("predict", "--lexicon", tmp_path / "second.tsv", input=cleaned))[0]["score"] < -0.3
+    )

@@ -100,7 +100,11 @@ def tagged(
     """Tag the batch, under a model's settings if given. Yields each group's working fields and posts."""
     for request, indexes in requests.groups(batch):
         settings = (base.settings if base else TextSettings()).updated(request.changes)
-        stages = stages_for(settings, base.lexicon if base and base.settings.lang == settings.lang else None)
+        if base and base.settings.lang != settings.lang:
+            batch.fail(
+                indexes[0], f"the model is not for language '{settings.lang}'; name one that is with -m"
+            )
+        stages = stages_for(settings, base.lexicon if base else None)
         for records, posts in take_up(stages, *picked(batch, indexes)):
             yield write_tags(records, posts, request), posts
 

@@ -15,6 +15,8 @@ from fuzzysent_cli.records.source import Batch, Record
 # A model's own cleaning is not the user's to change, but these are.
 _HONOURED = ("drop", "lexicon")
 _SLOW_BATCH_SIZE = 500
+# Later commands still need to know where the text and the gold label are.
+_POINTERS = {"text_field", "label_field"}
 _OUR_KEYS = {"label", "score", "confidence", "probs", "model"}
 
 
@@ -105,7 +107,7 @@ class Predictor:
         for records, predictions in results:
             for record, prediction in zip(records, predictions or [None] * len(records), strict=True):
                 record[into] = prediction
-                # `evaluate` still needs to know where the gold labels are.
-                if not self.keep_work and "label_field" in (work := record.pop("fsent", ())):
-                    record["fsent"] = {"label_field": work["label_field"]}
+                work = None if self.keep_work else record.pop("fsent", None)
+                if work and not _POINTERS.isdisjoint(work):
+                    record["fsent"] = {name: path for name, path in work.items() if name in _POINTERS}
         return batch.records

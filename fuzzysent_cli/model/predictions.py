@@ -8,6 +8,7 @@ from fuzzysent_cli.errors import UsageError
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.model.base import Model
 from fuzzysent_cli.records.labels import FIVE, SCORES, THREE, TWO, polarity_of
+from fuzzysent_cli.text.phrases import rounded
 from fuzzysent_cli.text.scripts import Legibility
 
 Prediction = dict[str, Any]
@@ -80,9 +81,7 @@ class Scorer:
     def predict(self, posts: Posts) -> list[Prediction]:
         probabilities, unreadable = self.probabilities(posts)
         shown, chosen = self.choose(probabilities)
-        scores = (
-            (self.scores(probabilities).round(4) + 0.0).tolist() if self.is_sentiment else [None] * len(posts)
-        )
+        scores = rounded(self.scores(probabilities)).tolist() if self.is_sentiment else [None] * len(posts)
         names, model_id = self.shown, self.model.card["id"]
         predictions = [
             {

@@ -4,6 +4,7 @@ import numpy as np
 
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.model.base import Model
+from fuzzysent_cli.model.trained import softmax
 from fuzzysent_cli.records.labels import FIVE
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
@@ -21,8 +22,7 @@ def rule_totals(posts: Posts) -> np.ndarray:
 def rule_probabilities(totals: np.ndarray, thresholds: np.ndarray, sharpness: float) -> np.ndarray:
     """Each label's probability passes the one before it at its threshold (adjacent-category logits)."""
     steps = sharpness * (np.tanh(totals)[:, None] - thresholds)
-    odds = np.exp(np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return softmax(np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1))
 
 
 class RuleModel(Model):

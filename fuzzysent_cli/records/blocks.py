@@ -9,6 +9,8 @@ from fuzzysent_cli.records.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 
 BLOCK_BYTES = 1 << 20
 BLOCK_LINES = 10_000
+# A block of longer lines than this has fewer of them.
+_BYTES_A_LINE = 512
 
 
 @dataclass
@@ -70,12 +72,13 @@ def json_lines_blocks(file: str, chunks: Iterable[bytes], size: int) -> Iterator
             yield Block(file, b"\n", [line - 1], [bytes(data)], {0: data.fault})
             continue
         count = len(data.splitlines()) if b"\r" in data else data.count(b"\n") + (data[-1:] != b"\n")
-        if count <= size:
+        most = max(min(size, size * _BYTES_A_LINE * count // len(data)), 1)
+        if count <= most:
             yield Block(file, data, range(line, line + count))
         else:
             lines = data.splitlines(keepends=True)
-            for start in range(0, count, size):
-                part = lines[start : start + size]
+            for start in range(0, count, most):
+                part = lines[start : start + most]
                 yield Block(file, b"".join(part), range(line + start, line + start + len(part)))
         line += count
 
@@ -89,7 +92,9 @@ def row_blocks(file: str, rows: Iterable[Row | None], size: int) -> Iterator[Blo
             if row:
                 held.append(row)
                 held_bytes += len(row.json) or len(row.original)
-            if held and (row is None or len(held) >= size or held_bytes >= BLOCK_BYTES):
+            if held and (
+                row is None or len(held) >= size or held_bytes >= min(BLOCK_BYTES, size * _BYTES_A_LINE)
+            ):
                 yield _block_of(file, held)
                 held, held_bytes = [], 0
     except FsentError:

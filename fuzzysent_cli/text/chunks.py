@@ -21,7 +21,7 @@ _MENTION = re.compile(
 )
 # Each branch captures a token, and may swallow what trails it.
 _TOKEN = r"""(?|
-      (\d++(?:[.,:/]\d++)++(?!\p{L}))                                             # 3.5, 10:30
+      (\d++(?:[.,:/]\d++){1,8}+(?!\p{L}))                                         # 3.5, 10:30
     | ([#*0-9]\u20e3)                                                             # a keycap emoji
     | ([\p{L}\p{N}][\p{L}\p{N}\p{M}]*+(?:(?:['\u200c\u200d]|\*{1,3})[\p{L}\p{M}]++)*+) (?:[-_](?=\w))?
     | ([!?]++ | \.++ | @\w++ | \#\d*+\p{L}[\p{L}\p{N}\p{M}_]*+)

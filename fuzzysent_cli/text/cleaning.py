@@ -8,10 +8,14 @@ import numpy as np
 from fuzzysent_cli.text.chunks import ChunkSplitter
 from fuzzysent_cli.text.interning import Interner, grown, ranges
 from fuzzysent_cli.text.lexicon import Lexicon
+from fuzzysent_cli.text.phrasebook import Phrasebook
 from fuzzysent_cli.text.repair import repair
 from fuzzysent_cli.text.rewriting import TokenRewriter
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.tokens import MOST_BYTES, Tokens, Words
+
+# A line break ends a sentence, unless the next line carries on in lower case, as wrapped text does.
+_LINE_END = re.compile(r"\n(?:(?<=\w\n)|(?<=\w[ \r]\n))(?=\s{0,9}[A-Z]|\r?\n\s{0,9}(?!http)[a-z])")
 
 
 class _Expansion:
@@ -54,10 +58,11 @@ class Cleaner:
         self._split = ChunkSplitter(settings.steps, lexicon).split
         self._rewrite = TokenRewriter(settings, lexicon).rewrite
         self._start_caches()
+        self._marks_lines = "tokens" in settings.steps
         self._query = _query_pattern(settings.drop)
         meanings = [(term, value) for term, value, kind in settings.lexicon if kind == "means"]
-        self._meanings = {tuple(self.term(term).split()): self.term(value) for term, value in meanings}
-        self._longest_meaning = max(map(len, self._meanings), default=0)
+        meant = {self.term(term): self.term(value) for term, value in meanings if self.term(term)}
+        self._meanings = Phrasebook(meant) if meant else None
 
     def term(self, term: str) -> str:
         """A lexicon's term as it stands in cleaned text."""
@@ -75,18 +80,15 @@ class Cleaner:
         return self._words.tokenize(cleaned)
 
     def tokens(self, texts: Sequence[str]) -> Tokens:
+        if self._marks_lines:
+            texts = [_LINE_END.sub(" . ", text) if "\n" in text else text for text in texts]
         if self._query:
             texts = [self._query.sub(" ", repair(text)) for text in texts]
         if self._chunks.is_full:
             self._start_caches()
         tokens = self._chunks.tokenize(texts)
-        return self.tokenize(list(map(self._apply_meanings, tokens.texts()))) if self._meanings else tokens
-
-    def _apply_meanings(self, cleaned: str) -> str:
-        tokens, lowered = cleaned.split(), cleaned.lower().split()
-        for size in range(self._longest_meaning, 0, -1):
-            for start, term in enumerate(zip(*(lowered[offset:] for offset in range(size)), strict=False)):
-                if term in self._meanings and all(lowered[start : start + size]):
-                    tokens[start : start + size] = [self._meanings[term]] + [""] * (size - 1)
-                    lowered[start : start + size] = [""] * size
-        return " ".join(filter(None, tokens))
+        if self._meanings is None:
+            return tokens
+        return self.tokenize(
+            [" ".join(self._meanings.replace(words)) for words in tokens.per_text(tokens.spellings)]
+        )

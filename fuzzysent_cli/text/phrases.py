@@ -96,7 +96,9 @@ def find_phrases(tokens: Tokens, tags: np.ndarray, lexicon_terms: Terms) -> Phra
 
     # "Pretty" modifies in "pretty bad", and is the sentiment word in "a pretty town".
     modifiers = np.flatnonzero(roles == Role.MODIFIER)
-    leads = tokens.has_next[modifiers] & (word_scores.take(modifiers + 1, mode="clip") != 0)
+    opens_term = np.zeros(size + 1, bool)
+    opens_term[begins[(word_scores != 0) & (roles != Role.STOP)]] = True
+    leads = tokens.has_next[modifiers] & opens_term[modifiers + 1]
     modifiers = modifiers[leads | (word_scores[modifiers] == 0)]
     word_scores[modifiers] = 0
     at = np.flatnonzero(word_scores)

@@ -45,6 +45,9 @@ class Legibility:
         if word[0] in "@:" or word.isdigit():
             return 0
         scripts = [_script(character) for character in word if character.isalpha()]
+        if len(scripts) == 1 and scripts[0] not in ("CJK", "HANGUL"):
+            # A lone letter is mostly part of a face, such as the shrug's.
+            return int(scripts[0] in self._scripts)
         return sum((1 if s in self._scripts else -1) * (3 if s in _DENSE else 1) for s in scripts)
 
     def unreadable(self, tokens: Tokens) -> np.ndarray:

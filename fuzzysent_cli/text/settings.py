@@ -60,6 +60,8 @@ class TextSettings:
             for name in given:
                 if name not in known:
                     raise UsageError(f"unknown {kind} '{name}'; choose from {', '.join(known)}")
+        if "tokens" not in self.steps and (idle := sorted(set(self.with_steps) - _LIGHT)):
+            raise UsageError(f"the step '{idle[0]}' works on tokens; add --with tokens")
 
     @property
     def steps(self) -> frozenset[str]:
@@ -72,6 +74,8 @@ class TextSettings:
             if isinstance(value, list | tuple):
                 items = [tuple(map(str, item)) if name == "lexicon" else str(item) for item in value]
                 earlier = getattr(self, name) if name in ("drop", "lexicon") else ()
-                value = tuple(dict.fromkeys([*earlier, *items]))
+                # Of two entries for one term, the later stands.
+                by_key = {item[0].lower() if name == "lexicon" else item: item for item in [*earlier, *items]}
+                value = tuple(by_key.values())
             fields[name] = value
         return replace(self, **fields)

@@ -17,7 +17,6 @@ class Speller:
 
     def unstretch(self, word: str) -> str:
         """Each run of three or more letters becomes one or two, whichever gives the commoner word."""
-        counts = self._lexicon.word_counts
         pieces = _STRETCH.split(word)
         if len(pieces) > 2 * _MOST_STRETCHES + 1 or (
             word.isupper() and len(word) <= 4 and word[0] == word[1]
@@ -25,7 +24,16 @@ class Speller:
             return word if len(word) <= 4 else _STRETCH.sub(r"\1\1", word)
         choices = [(piece, piece * 2) if index % 2 else (piece,) for index, piece in enumerate(pieces)]
         candidates = map("".join, itertools.product(*choices))
-        return max(candidates, key=lambda candidate: counts.get(candidate.lower(), 0))
+        return max(candidates, key=lambda candidate: self._rank(candidate.lower()))
+
+    def _rank(self, word: str) -> tuple[bool, int]:
+        # People stretch words for feeling: "tooo" is "too", though "to" is commoner.
+        return word in self._expressive, self._lexicon.word_counts.get(word, 0)
+
+    @cached_property
+    def _expressive(self) -> set[str]:
+        scores = self._lexicon.mapping("sentiment")
+        return {*self._lexicon.function_words, *(word for word in scores if float(scores[word]))}
 
     def correct(self, word: str) -> str:
         """Capitals mark a name, and short words have too many neighbours, so both are left alone."""

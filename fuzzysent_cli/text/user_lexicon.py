@@ -8,7 +8,7 @@ from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.text.settings import Entry
 
 _RANGES = {"sentiment": (-1, 1), "negator": (0, 1), "intensifier": (0, 100), "diminisher": (-100, 0)}
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _HEADERS = {"term", "terms", "word", "words", "phrase"}
 
 
@@ -38,8 +38,10 @@ def checked_entry(term: str, value: str, kind: str, place: str) -> Entry:
         raise FsentError(
             f"{place}: expected a term, a tab, then a score from -1 to 1 or the word that it means"
         )
+    if kind in ("intensifier", "diminisher"):
+        value = value.rstrip(" %")
     is_number = _NUMBER.fullmatch(value)
-    kind = kind or ("sentiment" if is_number else "means")
+    kind = kind or ("sentiment" if _NUMBER.fullmatch(value.rstrip(" %")) else "means")
     if kind == "means":
         return term, value, kind
     if kind not in _RANGES:

@@ -71,7 +71,8 @@ class Order:
 def _stages(recipe: Recipe, asked: dict[str, Any], start: TrainedModel | None) -> TextStages:
     if start is None:
         return TextStages(TextSettings().updated(recipe["text"]).updated(asked))
-    settings = start.stages.settings.updated(asked)
+    changed = {name: value for name, value in recipe["text"].items() if value and value != "default"}
+    settings = start.stages.settings.updated(changed).updated(asked)
     if settings.lang != start.stages.settings.lang:
         raise UsageError(
             f"the model to fine-tune is not for language '{settings.lang}'; choose another --recipe"

@@ -60,7 +60,7 @@ class Targets:
                     row, column[example.label if example.label in column else polarity_of(example.label)]
                 ] = 1
             for label, probability in (example.probs or {}).items():
-                soft[row, column[label]] = probability
+                soft[row, column[label if label in column else polarity_of(label)]] += probability
         has_label, has_probs = hard.any(axis=1, keepdims=True), soft.any(axis=1, keepdims=True)
         soft /= np.where(has_probs, soft.sum(axis=1, keepdims=True), 1)
         weights = np.array([[example.weight] for example in examples], np.float32).reshape(-1, 1)
