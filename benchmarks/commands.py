@@ -8,7 +8,10 @@ from pathlib import Path
 
 from measure import print_table, run, unpack
 
-API = "import fuzzysent_cli, orjson; fuzzysent_cli.load().predict(orjson.loads(row)['text'] for row in open('in.jsonl'))"
+API = """
+import fuzzysent_cli, orjson
+fuzzysent_cli.load().predict(orjson.loads(row)["text"] for row in open("in.jsonl", "rb"))
+"""
 # In order: the later ones read what the earlier ones wrote.
 COMMANDS = {
     "clean": "fsent clean in.jsonl",

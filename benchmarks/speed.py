@@ -1,4 +1,4 @@
-"""Throughput, start-up, latency and memory of `fsent predict`, beside its peers. Run it on a quiet machine."""
+"""Throughput, start-up, latency and memory of `fsent predict`, beside its peers, on a quiet machine."""
 
 import argparse
 import json
@@ -28,7 +28,8 @@ rows = [json.loads(line) for line in gzip.open({str(data / "en/tweeteval/train.j
 random.Random(0).shuffle(rows)
 with open("fasttext.txt", "w") as lines:
     lines.writelines(f"__label__{{row['label']}} {{peers.fasttext_line(row['text'])}}\\n" for row in rows)
-fasttext.train_supervised("fasttext.txt", wordNgrams=2, dim=32, bucket=500_000, thread=1, verbose=0).save_model("fasttext.bin")
+model = fasttext.train_supervised("fasttext.txt", wordNgrams=2, dim=32, bucket=500_000, thread=1, verbose=0)
+model.save_model("fasttext.bin")
 """
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent.resolve())}
     subprocess.run([sys.executable, "-c", program], cwd=folder, env=environment, check=True)

@@ -78,7 +78,7 @@ def main(data, output):
         "rated-prose-5": read(english / "rated/amazon.jsonl.gz") + read(english / "rated/nyt.jsonl.gz"),
         "reviews-5": treebank(english / "sst5/train.jsonl.gz"),
         "phrases-5": [row for row in phrases if len(row["text"].split()) <= 8],
-        # Never trained on: one half calibrates, the other measures the calibration; the ratings check strength.
+        # Never trained on: one half calibrates, the other checks that, and the ratings check strength.
         "dev-calibration": dev[::2],
         "dev-check": dev[1::2],
         "dev-rated": rated[::5],

@@ -38,7 +38,7 @@ def _balancing(totals: np.ndarray, power: float) -> np.ndarray:
 
 @dataclass
 class Targets:
-    """Weighted targets for a label's group, and for the label within it. A group is a polarity, or one label."""
+    """Weighted targets for a label's group (its polarity, or itself), and for the label within it."""
 
     groups: np.ndarray
     coarse: np.ndarray

@@ -1,4 +1,4 @@
-"""What each vector is worth to a trained network: how much worse dev scores get when its rows are shuffled."""
+"""What each vector is worth to a network: how much worse dev scores get when its rows are shuffled."""
 
 from collections.abc import Iterator
 
