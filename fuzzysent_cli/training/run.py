@@ -1,41 +1,34 @@
 """One training run, from records to a saved model."""
 
 import hashlib
-import io
 import time
 from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import orjson
 import torch
 
 from fuzzysent_cli import __version__
 from fuzzysent_cli.errors import FsentError, UsageError
-from fuzzysent_cli.evaluation.metrics import calibration_error, headline_scores
-from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.requests import Requests
-from fuzzysent_cli.model.file import FAST_GRAPH, GRAPH, ModelFile, array_members, write_model
+from fuzzysent_cli.model.file import write_model
 from fuzzysent_cli.model.loading import BUNDLED, open_model_file
-from fuzzysent_cli.model.predictions import Scorer
-from fuzzysent_cli.model.trained import TrainedModel, text_digests
+from fuzzysent_cli.model.trained import TrainedModel
 from fuzzysent_cli.records.labels import FIVE, LabelReader, polarity_of
 from fuzzysent_cli.records.notes import note
 from fuzzysent_cli.records.source import Source
 from fuzzysent_cli.records.writing import atomic_output
-from fuzzysent_cli.text.scripts import scripts_of
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
-from fuzzysent_cli.training.calibration import fit_temperature
+from fuzzysent_cli.training.card import assemble, dev_scores
 from fuzzysent_cli.training.devices import training_device
 from fuzzysent_cli.training.examples import Example, ExampleReader, hold_out
 from fuzzysent_cli.training.loop import Job
 from fuzzysent_cli.training.recipe import Recipe, load_recipe
 from fuzzysent_cli.training.system import Task, Trained
 from fuzzysent_cli.training.targets import Targets, label_set
-from fuzzysent_cli.training.worth import vector_worth
 
 # The module of `training` whose `train_system` builds each recipe's system.
 _SYSTEMS = {
@@ -47,7 +40,6 @@ _SYSTEMS = {
     "transformer": "encoder_system",
 }
 _RECIPE_FOR_LANGUAGE = {"en": "finetune", "vi": "hybrid"}
-_SCRIPT_SAMPLE = 20_000
 
 
 @dataclass
@@ -88,41 +80,6 @@ def _check_dev_labels(dev: list[Example], labels: list[str]) -> None:
         )
 
 
-def _dev_scores(
-    model: TrainedModel, stages: TextStages, dev: list[Example], classes: int | None
-) -> dict[str, float]:
-    """As `predict | evaluate` would score it, on as many classes as the dev labels have."""
-    if classes == 5 and not all(example.has_strength for example in dev):
-        classes = 3
-    predictions = Scorer(model, classes).predict(Posts(stages, [example.text for example in dev]))
-    gold = [
-        example.label or max(example.probs or {}, key=(example.probs or {}).__getitem__) for example in dev
-    ]
-    gold = list(map(polarity_of, gold)) if classes in (2, 3) else gold
-    predicted = [prediction["label"] for prediction in predictions]
-    correct = [a == b for a, b in zip(gold, predicted, strict=True)]
-    error = calibration_error([prediction["confidence"] for prediction in predictions], correct)
-    scores = headline_scores(gold, predicted) | {"calibration_error": error}
-    return {name: round(value, 4) for name, value in scores.items()}
-
-
-def _members(trained: Trained, stages: TextStages, digests: np.ndarray) -> dict[str, bytes]:
-    graphs = {GRAPH: trained.graph, FAST_GRAPH: trained.fast_graph}
-    return (
-        {name: graph.SerializeToString() for name, graph in graphs.items() if graph is not None}
-        | array_members("inputs", trained.inputs.state())
-        | array_members("training", {"digests": digests})
-        | {f"lexicons/{name}": content for name, content in stages.lexicon.files.items()}
-    )
-
-
-def _reopened(card: dict[str, Any], members: dict[str, bytes]) -> TrainedModel:
-    """Dev figures come from the model as it is saved, through the code that `predict` uses."""
-    buffer = io.BytesIO()
-    write_model(buffer, card, members)
-    return TrainedModel(ModelFile("the new model", buffer))
-
-
 def train_model(source: Source, order: Order) -> dict[str, Any]:
     """Train and save. Returns the summary."""
     started = time.perf_counter()
@@ -143,8 +100,7 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
     comparable = bool(start and classes and len(start.card["labels"]) >= classes and start.card["classes"])
     if start and comparable:
         labels = start.card["labels"]
-    bias = recipe["data"]["bias"]
-    if len(bias) not in (1, len(labels)):
+    if len(recipe["data"]["bias"]) not in (1, len(labels)):
         raise UsageError(f"data.bias needs one number for each of the {len(labels)} labels")
     stages = _stages(recipe, asked, start)
     if order.dev:
@@ -171,39 +127,19 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
     job = Job(recipe.get("training", {}), *targets, device, order.seed, checkpoint, f"{digest}-{order.seed}")
     texts = [example.text for example in training + dev]
     system = import_module(f"fuzzysent_cli.training.{_SYSTEMS[recipe['system']]}")
-    trained: Trained = system.train_system(Task(recipe, stages, texts, labels, job, order.vectors, start))
+    task = Task(recipe, stages, texts, labels, job, order.vectors, start)
+    trained: Trained = system.train_system(task)
 
-    scripts = set(scripts_of(stages.clean(texts[:: len(texts) // _SCRIPT_SAMPLE + 1])))
-    digests = text_digests([example.text for example in training if example.label])
-    if start:
-        scripts.update(start.card["scripts"])
-        digests = np.append(digests, start.file.arrays("training")["digests"])
-    card: dict[str, Any] = {
+    identity = {
         "id": model_id,
         "fsent": __version__,
         "labels": labels,
         "classes": classes,
         "seed": order.seed,
     }
-    card |= {"rows": len(training), "started_from": start and start.card["id"], **trained.facts, **setup}
-    card |= {
-        "inputs": trained.inputs_kind,
-        "scripts": sorted(scripts),
-        # A system that cross-validates needs no dev rows for these.
-        "temperature": trained.facts.get("temperature", 1.0),
-        "bias": bias,
-        "dev": trained.facts.get("dev"),
-    }
-    members = _members(trained, stages, np.unique(digests))
-    if dev:
-        model = _reopened(card, members)
-        posts = Posts(model.stages, texts[len(training) :])
-        logits = np.nan_to_num(model.logits(posts))
-        card["temperature"] = model.card["temperature"] = fit_temperature(logits, job.dev)
-        card["vector_worth"] = vector_worth(model, posts, job.dev)
-        card["dev"] = _dev_scores(model, model.stages, dev, classes)
+    card, members = assemble(task, trained, identity | setup, training, dev)
     if start:
-        card["dev_before"] = _dev_scores(start, stages, dev, classes) if dev and comparable else None
+        card["dev_before"] = dev_scores(start, stages, dev, classes) if dev and comparable else None
     with atomic_output(order.output, force=order.force, inputs=source.paths) as output:
         write_model(output, card, members)
     checkpoint.unlink(missing_ok=True)
