@@ -105,6 +105,7 @@ _fsent() {
         'summarize --by') words='' files='' ;;
         'summarize --every') words='hour day week month' files='' ;;
         'summarize --time-field') words='' files='' ;;
+        'summarize --time-format') words='' files='' ;;
         'summarize --timezone') words='' files='' ;;
         'summarize --words') words='' files='' ;;
         'summarize --format') words='table json markdown latex csv' files='' ;;
@@ -163,7 +164,7 @@ _fsent() {
                     predict) words='--text -m --model --classes --explain --into --keep --format --jobs --cluster -o --output --device --drop --lexicon --lang --from --encoding --columns --text-field --label-field --on-error --rejects -h --help' ;;
                     train) words='-o --output --recipe --set --dev --vectors --labels --soft --weight-field --seed --device --force --drop --lexicon --lang --from --encoding --columns --text-field --label-field --on-error --rejects -h --help' ;;
                     evaluate) words='--format --labels --classes --metrics --by --baseline --name --errors --details --no-details --intervals --no-intervals --resamples --seed --plot --force --prediction-field --prediction-labels --confidence-field --rating-field --score-field --lang --from --encoding --columns --text-field --label-field --on-error --rejects -h --help' ;;
-                    summarize) words='--by --every --time-field --timezone --words --format --plot --force --prediction-field --labels --lang --from --encoding --columns --text-field --label-field --on-error --rejects -h --help' ;;
+                    summarize) words='--by --every --time-field --time-format --timezone --words --format --plot --force --prediction-field --labels --lang --from --encoding --columns --text-field --label-field --on-error --rejects -h --help' ;;
                     split) words='-o --output --ratios --folds --group-by --seed --labels --lang --force --from --encoding --columns --text-field --label-field --on-error --rejects -h --help' ;;
                     embed) words='-o --output --kind --width --window --min-count --epochs --cbow --seed --jobs --force --drop --lexicon --lang --from --encoding --columns --text-field --label-field --on-error --rejects -h --help' ;;
                     info) words='-m --model --lang -h --help' ;;

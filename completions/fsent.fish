@@ -137,6 +137,7 @@ complete -c fsent -n __fsent_using -f -a summarize -d 'Turn predictions into cou
 complete -c fsent -n '__fsent_using summarize' -l by -x -d 'A row for each value of this field'
 complete -c fsent -n '__fsent_using summarize' -l every -x -a 'hour day week month' -d 'A row for each such period'
 complete -c fsent -n '__fsent_using summarize' -l time-field -x -d 'The time'"'"'s field'
+complete -c fsent -n '__fsent_using summarize' -l time-format -x -d 'How the times are written, for strptime: '"'"'%d/%m/%Y %H:%M'"'"''
 complete -c fsent -n '__fsent_using summarize' -l timezone -x -d 'Where days begin, such as Europe/Paris'
 complete -c fsent -n '__fsent_using summarize' -l words -x -d 'How many typical words to list'
 complete -c fsent -n '__fsent_using summarize' -l format -x -a 'table json markdown latex csv' -d 'How to print the summary'

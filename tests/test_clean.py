@@ -43,7 +43,9 @@ def test_dilated_preset_keeps_negators_and_modifiers(fsent):
 
 
 def test_query_terms_go_in_every_form_but_not_from_inside_words(fsent):
-    run = fsent("clean", "--drop", "acme", "--drop", "blue air", input=["@Acme #ACME Acme's Blue  Air acmes"])
+    run = fsent(
+        "clean", "--drop", "acme", "--drop", "blue air", input=["@Acme #ACME Acme's Blue  Air #BlueAir acmes"]
+    )
     assert work(run, "clean") == ["acmes"]
 
 

@@ -62,7 +62,9 @@ def test_the_fields_of_a_prediction_agree_whatever_the_classes(fsent, direct):
             == of_three["label"]
             == max(of_three["probs"], key=of_three["probs"].get)
         )
-        assert list(of_two["probs"]) == ["negative", "positive"]
+        assert (
+            list(of_two["probs"]) == ["negative", "positive"] or of_two["label"] == five["label"] == "neutral"
+        )
         for prediction in (five, of_three, of_two):
             assert prediction["confidence"] == prediction["probs"][prediction["label"]]
             assert sum(prediction["probs"].values()) == pytest.approx(1, abs=3e-4)
@@ -177,3 +179,17 @@ def test_the_text_field_is_still_known_after_predict(fsent):
     records = [{"text": "I love it", "note": "I hate it"}]
     (record,) = piped(fsent, records, "predict --text-field note --into first", "predict").records
     assert record["first"] == record["prediction"]
+
+
+def test_a_scored_table_can_be_scored_again(fsent):
+    first = fsent("predict", "--format", "csv", input=["@ann lovely", "=1+1 is dull", "'tis fine"]).stdout
+    again = fsent("predict", "--from", "csv", input=first).records
+    assert [record["text"] for record in again] == ["@ann lovely", "=1+1 is dull", "'tis fine"]
+    assert not any("prediction.label" in record for record in again)
+
+
+def test_an_empty_text_is_neutral_even_with_two_classes(fsent):
+    rows = [{"text": "", "label": "positive"}, {"text": "awful", "label": "negative"}]
+    run = fsent("predict", "--classes", 2, input=rows)
+    assert [prediction["label"] for prediction in predictions(run)] == ["neutral", "negative"]
+    assert fsent("evaluate", "--format", "json", input=run.stdout).records[0]["accuracy"] == 0.5

@@ -140,3 +140,10 @@ def test_bars_and_plots_for_sentiment_and_for_other_classes(fsent, tmp_path):
         assert "█" in run.text
         assert run.text.count("2024-01-05") >= 2
         assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_time_format_says_whether_the_day_comes_first(fsent):
+    rows = [{"text": "x", "date": "05.03.2025 18:54", "prediction": {"label": "neutral", "score": 0}}]
+    assert "--time-format" in fsent("summarize", "--every", "day", input=rows, status=1).stderr
+    options = ["--every", "day", "--time-format", "%d.%m.%Y %H:%M", "--format", "json", "--words", 0]
+    assert "2025-03-05" in fsent("summarize", *options, input=rows).text

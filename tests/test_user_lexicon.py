@@ -53,7 +53,14 @@ def test_a_lexicon_travels_down_the_pipe(fsent, tmp_path, padding):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [("zorp\t3", "from -1 to 1"), ("zorp", "expected"), ("a\t1\tverb", "kind")]
+    ("row", "cause"),
+    [
+        ("zorp\t3", "from -1 to 1"),
+        ("zorp", "expected"),
+        ("#zorp\t1", "hashtags"),
+        ("0.5\tzorp", "swap"),
+        ("a\t1\tverb", "kind"),
+    ],
 )
 def test_a_bad_row_is_named(fsent, tmp_path, row, cause):
     (tmp_path / "words.tsv").write_text(f"fine\t0.1\n{row}\n")

@@ -30,6 +30,10 @@ def summarize(
         str | None,
         typer.Option(metavar="PATH", help="The time's field. Default: created_at, or another usual name."),
     ] = None,
+    time_format: Annotated[
+        str | None,
+        typer.Option(metavar="FORMAT", help="How the times are written, for strptime: '%d/%m/%Y %H:%M'."),
+    ] = None,
     timezone: Annotated[
         str, typer.Option(metavar="ZONE", help="Where days begin, such as Europe/Paris.")
     ] = "UTC",
@@ -62,7 +66,7 @@ def summarize(
         raise UsageError("--time-field has no effect alone; add --every hour, day, week or month")
     if plot:
         check_plot(plot, force=force, inputs=source.paths)
-    periods = Periods(every, zone_named(timezone), time_field) if every else None
+    periods = Periods(every, zone_named(timezone), time_field, time_format) if every else None
     prediction = PredictionReader(prediction_field, LabelReader(labels))
     summary = Summarizer(prediction, by, periods, words, lang).summarize(source)
     if summary:

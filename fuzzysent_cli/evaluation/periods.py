@@ -50,6 +50,7 @@ class Periods:
     every: str
     zone: tzinfo = UTC
     field: str | None = None
+    format: str | None = None
 
     def start_of(self, moment: datetime) -> datetime:
         """A time that states no zone is taken to be in ours."""
@@ -67,6 +68,9 @@ class Periods:
     def longest(self) -> timedelta:
         return _LONGEST[self.every]
 
+    def _parse(self, value: Any) -> datetime:
+        return datetime.strptime(str(value).strip(), self.format) if self.format else parse_time(value)
+
     def starts(self, batch: Batch) -> list[datetime | None]:
         """Each record's period, or None if it has no time."""
         starts: list[datetime | None] = [None] * len(batch.records)
@@ -74,12 +78,11 @@ class Periods:
             for row, value in enumerate(values_of(batch, field)):
                 if starts[row] is None and value not in (None, ""):
                     try:
-                        starts[row] = self.start_of(parse_time(value))
-                    except (ValueError, OverflowError, OSError):
+                        starts[row] = self.start_of(self._parse(value))
+                    except (ValueError, OverflowError, OSError, re.error):
                         forms = "ISO 8601 (2024-01-31T14:05Z), Twitter's format or an epoch number"
-                        batch.fail(
-                            row, f"{field} is {value!r:.60}, not {forms}; convert it, or give --time-field"
-                        )
+                        remedy = "give its --time-format, such as '%d.%m.%Y %H:%M', or another --time-field"
+                        batch.fail(row, f"{field} is {value!r:.60}, not {self.format or forms}; {remedy}")
             if None not in starts:
                 break
         return starts

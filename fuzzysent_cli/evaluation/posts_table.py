@@ -15,6 +15,7 @@ _INDENT = len(_HEADER.format("", "", ""))
 # Changes in `score` from which a word is tinted, and is bold as well.
 _MATTERS, _DECIDES = 0.05, 0.2
 _MOST_WORDS_NAMED = 5
+_FLAGS = {"unreadable": "(in a script that the model cannot read)", "truncated": "(only the start was read)"}
 
 
 def _tint(contribution: float) -> str:
@@ -77,14 +78,17 @@ class PostsTable:
             label, score = terminal_safe(prediction["label"]), prediction["score"]
             lead = Text(
                 _HEADER.format(
-                    label, "" if score is None else f"{score:+.2f}", f"{prediction['confidence']:.0%}"
+                    label, "" if score is None else f"{score:+z.2f}", f"{prediction['confidence']:.0%}"
                 )
             )
             lead.stylize(LABEL_STYLES.get(label, ""), 0, len(label))
-            plain = [Text(terminal_safe(" ".join(row["text"].split())))]
-            first, *rest = self._wrapped(
-                _explained(prediction["explanation"]) if "explanation" in prediction else plain
-            )
+            text = [Text(terminal_safe(" ".join(row["text"].split())))]
+            if "explanation" in prediction:
+                explained = _explained(prediction["explanation"])
+                # The words as the model read them, under the post if they differ from it.
+                text = explained if explained[0].plain == text[0].plain else text + explained
+            text += [Text(note, "dim") for flag, note in _FLAGS.items() if flag in prediction]
+            first, *rest = self._wrapped(text)
             lines += [lead + first, *(Text(" " * _INDENT) + line for line in rest)]
         return self._rendered(lines)
 

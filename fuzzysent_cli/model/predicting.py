@@ -85,8 +85,12 @@ class Predictor:
         return predictions
 
     def __call__(self, batch: Batch) -> list[Record]:
-        into = self.into
+        into, flat = self.into, f"{self.into}.confidence"
         for index, record in enumerate(batch.records):
+            # An earlier prediction, as the columns of a table.
+            if flat in record and f"{into}.model" in record:
+                for column in [column for column in record if column.startswith(f"{into}.")]:
+                    del record[column]
             if into in record and not _is_ours(record[into]):
                 batch.fail(
                     index, f"the record has a '{into}' of its own; put ours under another key with --into"

@@ -93,6 +93,11 @@ class Scorer:
             }
             for best, score, row in zip(chosen.tolist(), scores, shown.tolist(), strict=True)
         ]
+        if self.shown == TWO:
+            # Calling an empty post either one would skew the shares.
+            for row in np.flatnonzero(posts.analysis.tokens.lengths == 0).tolist():
+                certain = {label: float(label == "neutral") for label in THREE}
+                predictions[row] |= {"label": "neutral", "confidence": 1.0, "probs": certain}
         for row in np.flatnonzero(unreadable).tolist():
             predictions[row]["unreadable"] = True
         for row in self.model.cut(posts):

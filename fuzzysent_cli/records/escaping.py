@@ -23,3 +23,8 @@ def terminal_safe_json(lines: bytes) -> bytes:
 def spreadsheet_safe(text: str) -> str:
     """The text, behind an apostrophe if a spreadsheet would run it as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def as_first_written(cell: str) -> str:
+    """Undo `spreadsheet_safe`."""
+    return cell[1:] if cell[:1] == "'" and spreadsheet_safe(cell[1:]) == cell else cell

@@ -9,6 +9,7 @@ import orjson
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.blocks import Row
+from fuzzysent_cli.records.escaping import as_first_written
 from fuzzysent_cli.records.fields import LABEL_NAMES, TEXT_NAMES, plain_name
 from fuzzysent_cli.records.layouts import layouts_for
 from fuzzysent_cli.records.limits import MAX_COLUMNS
@@ -126,6 +127,10 @@ def table_rows(
         raise FsentError(f"{error}, or give --columns if there is no header")
 
     width = len(names)
+    is_ours = any(
+        name.endswith(".confidence") and f"{name.removesuffix('.confidence')}.model" in names
+        for name in names
+    )
     for row in chain(first, [None], rows):
         if row is None:
             yield None
@@ -142,6 +147,7 @@ def table_rows(
         if fault is not None:
             yield Row(line, b"", original, fault)
         elif not _repeats_header(cells, header):
+            cells = list(map(as_first_written, cells)) if is_ours else cells
             try:
                 yield Row(line, dump_value(dict(zip(keys, cells, strict=True))).encode(), original)
             except orjson.JSONEncodeError:

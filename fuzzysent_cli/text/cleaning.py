@@ -49,7 +49,7 @@ class _Expansion:
 
 def _query_pattern(terms: Sequence[str]) -> re.Pattern[str] | None:
     longest_first = sorted(filter(None, (repair(term).split() for term in terms)), key=len, reverse=True)
-    query = "|".join(r"\s+".join(map(re.escape, words)) for words in longest_first)
+    query = "|".join(r"[\s_-]*".join(map(re.escape, words)) for words in longest_first)
     return re.compile(rf"(?<![\w/])[#@]?(?:{query})(?:'s)?(?!'?\w)", re.IGNORECASE) if query else None
 
 

@@ -9,35 +9,45 @@ from fuzzysent_cli.text.settings import Entry
 
 _RANGES = {"sentiment": (-1, 1), "negator": (0, 1), "intensifier": (0, 100), "diminisher": (-100, 0)}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-_HEADERS = {"term", "terms", "word", "words", "phrase"}
+_MINUS = re.compile(r"^[-−–—] ?(?=[\d.,])")
+_HEADERS = {"term", "terms", "word", "words", "phrase", "keyword", "score", "value", "meaning", "sentiment"}
 
 
 def read_user_lexicon(path: str) -> list[Entry]:
     try:
         lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:
-        raise FsentError(f"{path}: the lexicon is not UTF-8 text; save it as UTF-8") from None
+        raise FsentError(f"{path}: the lexicon is not UTF-8 text; save it as CSV in UTF-8") from None
     rows = [
         (number, line) for number, line in enumerate(lines, 1) if line.strip(" \t,;") and line[:2] != "# "
     ]
-    delimiter = next((mark for mark in "\t;," if all(mark in line for _, line in rows)), "\t")
+    delimiter = max("\t;,", key=lambda mark: sum(mark in line for _, line in rows))
     entries = []
     for number, line in rows:
-        term, value, kind, *_ = [
-            *(cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))),
-            "",
-            "",
-        ]
-        if number != rows[0][0] or term.lower() not in _HEADERS:
-            entries.append(checked_entry(term, value.replace("−", "-"), kind.lower(), f"{path}:{number}"))
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+        term, value, kind, *_ = [*cells, "", ""]
+        if number != rows[0][0] or not {term.lower(), value.lower()} & _HEADERS:
+            value = _MINUS.sub("-", value)
+            entries.append(checked_entry(term, value, kind.lower(), f"{path}:{number}"))
     return entries
 
 
 def checked_entry(term: str, value: str, kind: str, place: str) -> Entry:
     if not term or not value:
         raise FsentError(
-            f"{place}: expected a term, a tab, then a score from -1 to 1 or the word that it means"
+            f"{place}: expected a term, then in the next cell a score from -1 to 1 or the word that it means"
         )
+    if re.match(r"[#@]\w", term):
+        raise FsentError(
+            f"{place}: hashtags are read as their words and mentions as @user, so '{term}' cannot match"
+        )
+    if (
+        not kind
+        and _NUMBER.fullmatch(term)
+        and not _NUMBER.fullmatch(value)
+        and abs(float(term.replace(",", "."))) <= 1
+    ):
+        raise FsentError(f"{place}: the score comes before the term; swap the columns")
     if kind in ("intensifier", "diminisher"):
         value = value.rstrip(" %")
     is_number = _NUMBER.fullmatch(value)

@@ -88,8 +88,9 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
     reader = ExampleReader(LabelReader(order.labels), order.soft, order.weight_field, order.requests)
     training = reader.read(source)
     labels, classes = label_set(training)
-    if classes is None and set(labels) & set(FIVE):
-        note(f"not all labels are sentiment ({', '.join(labels[:10])}), so none has a score; see --labels")
+    if classes is None and (set(labels) & set(FIVE) or all(label.lstrip("-").isdigit() for label in labels)):
+        strange = ", ".join([label for label in labels if label not in FIVE][:10])
+        note(f"these labels are not read as sentiment, so there will be no score: {strange}; see --labels")
     asked = reader.agreed_request()
     recipe = recipe or load_recipe(_RECIPE_FOR_LANGUAGE[asked.get("lang", "en")], order.changes)
     start = TrainedModel(open_model_file(recipe["start"]["model"] or BUNDLED)) if "start" in recipe else None
