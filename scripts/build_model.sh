@@ -24,8 +24,8 @@ ls raw | xargs -P "$(nproc)" -I PART sh -c '[ -e taught/PART ] ||
     { fsent predict -m teacher.fsent --jobs 1 raw/PART > PART.partial && mv PART.partial taught/PART; }'
 [ "${3:-}" != teacher ] || exit 0
 
-python "$scripts/compose" --rows 140000 > composed.jsonl
-cat taught/* | python "$scripts/perturb.py" 0.15 > perturbed.jsonl
+python "$scripts/compose" --rows 240000 > composed.jsonl
+cat taught/* composed.jsonl | python "$scripts/perturb.py" 0.15 > perturbed.jsonl
 
 about="English posts. Human labels: SemEval 2013-17 task 4 as in TweetEval (CC BY 3.0), Tweet Sentiment Extraction \
 (CC BY 4.0, unconfirmed), the rated texts of Hutto and Gilbert (MIT), the Stanford Sentiment Treebank (no terms \

@@ -77,7 +77,7 @@ def main(share):
         record = json.loads(line)
         text = re.sub(r"https?://\S+", "", record["text"])
         # Real tweets already name groups in anger far more often than not.
-        calm = "negative" not in record["prediction"]["label"]
+        calm = "negative" not in record["prediction"].get("label", "negative")
         if (
             generator.random() < share * (1 if calm else 0.3)
             and (swapped := other_people(text, generator)) != text

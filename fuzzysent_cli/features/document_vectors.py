@@ -45,7 +45,7 @@ class MeanVector(Block):
             for start in range(0, len(numbers), _TOKENS_A_PASS):
                 own = vectors.take(numbers[start : start + _TOKENS_A_PASS], axis=0)
                 means[row] += own.sum(axis=0, dtype=np.float64)
-                known += np.count_nonzero(own.any(axis=1))
+                known += int(own.any(axis=1).sum())
             if known:
                 means[row] = (means[row] / known - self.centre) * self.scale
         return means

@@ -213,12 +213,12 @@ def hashtag(random: Random) -> list[Row]:
 
 # Each maker, its weight, and whether its rows may be dressed as posts.
 MAKERS: list[tuple[Callable[[Random], list[Row]], float, bool]] = [
-    (partial(degree, "pairs"), 13, True),
+    (partial(degree, "pairs"), 17, True),
     (partial(degree, "bare"), 3.5, False),
-    (partial(negation, "pairs"), 13, True),
+    (partial(negation, "pairs"), 16, True),
     (partial(negation, "bare"), 3.5, False),
     (partial(negation, "raised"), 7, True),
-    (partial(negation, "asides"), 3, True),
+    (partial(negation, "asides"), 5, True),
     (partial(negation, "afterwards"), 3.5, True),
     (partial(negation, "questions"), 2, True),
     (partial(contrast, "but"), 8, True),
