@@ -96,7 +96,17 @@ def test_stale_working_fields_are_recomputed_and_that_is_said_once(fsent):
 
 
 @pytest.mark.parametrize(
-    "damage", [{"pos": ["??"]}, {"pos": None}, {"features": 7}, {"features": {"at": [9]}}, {"clean": 1}]
+    "damage",
+    [
+        {"pos": None},
+        {"clean": 1},
+        {"features": 7},
+        {"features": {"polarity": []}},
+        {"features": {"word_type": "??", "polarity": [], "scope": "00"}},
+        {"features": {"word_type": "aé", "polarity": [], "scope": "0é"}},
+        {"features": {"word_type": "aa", "polarity": [9, 0.5, 0.5], "scope": "00"}},
+        {"features": {"word_type": "aa", "polarity": [1, 0.5], "scope": "00"}},
+    ],
 )
 def test_damaged_working_fields_do_not_change_the_answer(fsent, damage):
     (record,) = fsent("featurize", input=["not good"]).records

@@ -8,7 +8,18 @@ import typer
 
 from fuzzysent_cli import __version__
 
-COMMANDS = ("clean", "tag", "featurize", "predict", "train", "evaluate", "summarize", "split", "embed", "info")
+COMMANDS = (
+    "clean",
+    "tag",
+    "featurize",
+    "predict",
+    "train",
+    "evaluate",
+    "summarize",
+    "split",
+    "embed",
+    "info",
+)
 
 
 def _print_version(asked: bool) -> None:

@@ -80,7 +80,7 @@ class NgramWeights:
         return self._look_up(_word_hashes(words))
 
     def vectors(self, tokens: Tokens) -> np.ndarray:
-        """Term frequency is the count over the text's length. Of one size, the leftmost n-gram comes first."""
+        """TF is the count over the text's length. Of one size, the leftmost n-gram comes first."""
         size = len(tokens)
         columns = np.zeros((WIDTH, size), np.float32)
         once = np.repeat((1 / tokens.lengths.clip(1)).astype(np.float32), tokens.lengths)

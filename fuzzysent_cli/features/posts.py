@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
+from string import ascii_letters
 from typing import Any
 
 import numpy as np
@@ -16,8 +18,10 @@ from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.text.tagger import TAGS
 from fuzzysent_cli.text.tokens import Words
 
-_TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
 _TAG_NAMES = np.array(TAGS, object)
+_TAG_LETTERS = np.frombuffer(ascii_letters[: len(TAGS)].encode(), np.uint8)
+_TAG_OF_LETTER = np.full(256, -1)
+_TAG_OF_LETTER[_TAG_LETTERS] = range(len(TAGS))
 _ZERO = np.uint8(ord("0"))
 
 
@@ -57,6 +61,10 @@ class Posts:
     def cleaned(self) -> Sequence[str]:
         return self.analysis.tokens.texts()
 
+    @cached_property
+    def stamps(self) -> list[str]:
+        return self.stages.stamps(self.texts)
+
     def __len__(self) -> int:
         return len(self.texts)
 
@@ -78,46 +86,40 @@ class Posts:
 
     def compact(self) -> list[dict[str, Any]]:
         tokens, marks = self.analysis.tokens, self.marks
-        positions, polarity, phrase = (
-            tokens.position[marks.at].tolist(),
-            marks.polarity.tolist(),
-            marks.phrase.tolist(),
+        triples = np.empty((len(marks.at), 3), object)
+        triples[:, 0], triples[:, 1], triples[:, 2] = tokens.position[marks.at], marks.polarity, marks.phrase
+        columns = (
+            tokens.per_text(_TAG_LETTERS.take(self.analysis.tags).tobytes().decode()),
+            tokens.per_text(triples.ravel().tolist(), marks.at.repeat(3)),
+            tokens.per_text((marks.scope + _ZERO).tobytes().decode()),
         )
-        scopes = tokens.per_text((marks.scope + _ZERO).tobytes().decode())
-        ends = np.searchsorted(marks.at, tokens.ends).tolist()
         return [
-            {
-                "at": positions[start:end],
-                "polarity": polarity[start:end],
-                "phrase": phrase[start:end],
-                "scope": scope,
-            }
-            for start, end, scope in zip([0, *ends], ends, scopes, strict=False)
+            {"word_type": tags, "polarity": polarity, "scope": scope}
+            for tags, polarity, scope in zip(*columns, strict=True)
         ]
 
-    def adopt(self, tag_names: list[Any], compact: list[Any]) -> bool:
-        """Take tags and features from upstream instead of working them out. False if they do not fit."""
+    def adopt(self, compact: list[Any]) -> bool:
+        """Take the features from upstream instead of working them out. False if they do not fit."""
         tokens = self.analysis.tokens
-        lengths = tokens.lengths.tolist()
         try:
-            tags = np.fromiter(map(_TAG_NUMBERS.__getitem__, chain.from_iterable(tag_names)), np.intp)
-            at, polarity, phrase, scopes = (
-                [row[name] for row in compact] for name in ("at", "polarity", "phrase", "scope")
+            letters, triples, digits = (
+                list(map(itemgetter(name), compact)) for name in ("word_type", "polarity", "scope")
             )
-            counts = list(map(len, at))
-            positions = np.fromiter(chain.from_iterable(at), np.intp)
-            values = [np.fromiter(chain.from_iterable(column), np.float64) for column in (polarity, phrase)]
-            scope = np.frombuffer("".join(scopes).encode(), np.uint8) - _ZERO
+            tags = _TAG_OF_LETTER.take(np.frombuffer("".join(letters).encode(), np.uint8))
+            scope = np.frombuffer("".join(digits).encode(), np.uint8) - _ZERO
+            counts, excess = np.divmod(np.fromiter(map(len, triples), np.intp), 3)
+            values = np.fromiter(chain.from_iterable(triples), np.float64).reshape(-1, 3).T
             fits = (
-                list(map(len, tag_names)) == lengths == list(map(len, scopes))
-                and list(map(len, polarity)) == counts == list(map(len, phrase))
-                and np.all((positions >= 0) & (positions < np.repeat(tokens.lengths, counts)))
-                and np.all(scope < CODES)
-                and np.all(np.abs(values) <= 1)
+                list(map(len, letters)) == tokens.lengths.tolist() == list(map(len, digits))
+                and not excess.any()
+                and np.all((tags >= 0) & (scope < CODES))
+                and np.all((values[0] >= 0) & (values[0] < np.repeat(tokens.lengths, counts)))
+                and np.all(np.abs(values[1:]) <= 1)
             )
         except (KeyError, TypeError, ValueError, OverflowError):
             return False
         if fits:
             self.analysis.tags = tags
-            self.marks = Marks(positions + np.repeat(tokens.starts, counts), values[0], values[1], scope)
+            at = values[0].astype(np.intp) + np.repeat(tokens.starts, counts)
+            self.marks = Marks(at, values[1], values[2], scope)
         return bool(fits)

@@ -22,7 +22,7 @@ VECTOR_KINDS = {kind.kind: kind for kind in (WordVectors, SubwordVectors, FastTe
 # The narrow blocks reach a network side by side, as its `scalars`.
 _SCALAR_WIDTHS = {"lexical": lexical.WIDTH, "polarity": polarity.WIDTH, "context": context.WIDTH}
 # Few enough for a layer's input and output to stay in the processor's cache.
-_TOKENS_A_RUN = 1024
+_TOKENS_A_RUN = 1536
 
 Run = tuple[np.ndarray, dict[str, np.ndarray]]
 

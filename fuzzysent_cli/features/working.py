@@ -40,24 +40,26 @@ def take_up(
         yield records, Posts(stages, texts)
         return
     cleaned = [work.get("clean") for work in works]
+    stamps = stages.stamps(texts)
     levels = [
         _CLEANED + ("features" in work) if work.get("stamp") == stamp and type(clean) is str else _RAW
-        for work, stamp, clean in zip(works, stages.stamps(texts), cleaned, strict=True)
+        for work, stamp, clean in zip(works, stamps, cleaned, strict=True)
     ]
     for level in sorted(set(levels)):
-        columns: Any = records, texts, cleaned, works
+        columns: Any = records, texts, cleaned, works, stamps
         if levels.count(level) < len(levels):
             columns = [
                 [item for item, own in zip(column, levels, strict=True) if own == level] for column in columns
             ]
-        some_records, some_texts, some_cleaned, some_works = columns
+        some_records, some_texts, some_cleaned, some_works, some_stamps = columns
         if level == _RAW and any("stamp" in work for work in some_works):
             note_once(
                 "some working fields came from other settings or another text; recomputing them from the text"
             )
         posts = Posts(stages, some_texts, None if level == _RAW else some_cleaned)
+        posts.stamps = some_stamps
         if level == _FEATURIZED:
-            posts.adopt([work.get("pos") for work in some_works], [work["features"] for work in some_works])
+            posts.adopt([work["features"] for work in some_works])
         yield some_records, posts
 
 
@@ -86,7 +88,7 @@ def add_clean(batch: Batch, requests: Requests) -> list[Record]:
 
 def write_tags(records: list[Record], posts: Posts, request: Request) -> list[dict[str, Any]]:
     """Write the fields of `clean` and `tag`. Returns each record's working fields."""
-    _write_clean(records, posts.cleaned, posts.stages.stamps(posts.texts), request)
+    _write_clean(records, posts.cleaned, posts.stamps, request)
     works = [record["fsent"] for record in records]
     phrases = posts.analysis.phrases.listed(posts.analysis.tokens)
     for work, tokens, tags, found in zip(works, posts.token_lists(), posts.tag_names(), phrases, strict=True):

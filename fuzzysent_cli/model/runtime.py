@@ -35,7 +35,11 @@ class Graph:
         # Without VNNI, the fast product of 8-bit numbers can overflow. This picks the exact one there.
         options.add_session_config_entry("session.x64quantprecision", "1")
         provider = "CUDAExecutionProvider" if cuda else "CPUExecutionProvider"
-        self._session = onnxruntime.InferenceSession(content, options, [provider], enable_fallback=False)
+        # This optimizer would have values quantized twice on their way into a convolution.
+        skipped = ["QDQPropagationTransformer"]
+        self._session = onnxruntime.InferenceSession(
+            content, options, [provider], enable_fallback=False, disabled_optimizers=skipped
+        )
         if provider not in self._session.get_providers():
             raise FsentError("--device cuda found no usable CUDA GPU; use --device cpu")
         self._inputs = [node.name for node in self._session.get_inputs()]

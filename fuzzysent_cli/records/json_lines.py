@@ -2,18 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+import numpy as np
 import orjson
 
 from fuzzysent_cli.records.limits import MAX_NESTING, NESTED_TOO_DEEP
 from fuzzysent_cli.records.opening import UNDECODABLE
 
-_NUMBER_SHAPE = bytes.maketrans(b"123456789E", b"000000000e")
-# With every digit as 0: integers that may pass 64 bits, and floats that may not fit a double.
-_RISKY_NUMBERS = (b"0" * 20, b"-" + b"0" * 19, b"00000000.", b".00000000", b"0e-000")
 _ESCAPE = rb"(?i)\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-f][0-9a-f]{2})|.)"
 _JSON_TYPES = {
     list: "an array",
@@ -32,20 +29,26 @@ def json_type(value: Any) -> str:
     return _JSON_TYPES.get(type(value), "a number")
 
 
-def parse_lines(lines: list[bytes], data: bytes) -> list[Any]:
-    """For each line of `data`: its object, None if it is blank, or a `MalformedError`."""
+def parse_lines(lines: list[bytes], skips_tags: bool = False) -> list[Any]:
+    """For each line: its object, None if it is blank, or a `MalformedError`."""
+    data = b"\n".join([b"", *lines, b""])
+    load = _without_tags if skips_tags and b'"pos":' in data[:2000] else orjson.loads
     values: list[Any] = []
     remaining = iter(lines)
     while len(values) < len(lines):
         try:
-            values.extend(map(orjson.loads, remaining))
+            values.extend(map(load, remaining))
         except orjson.JSONDecodeError:
             values.append(None)
-    odd = set(_risky_lines(data))
+
+    characters = np.frombuffer(data, np.uint8)
+    ends = np.cumsum(np.fromiter(map(len, lines), np.intp, len(lines)) + 1)
+    odd = set(np.searchsorted(ends, _risky_numbers(characters)).tolist())
     if set(map(type, values)) != {dict}:
         odd.update(index for index, value in enumerate(values) if type(value) is not dict)
-    if max(map(len, lines), default=0) > 2 * MAX_NESTING:
-        odd.update(index for index, line in enumerate(lines) if _too_deep(line, values[index]))
+    # "[" and "{" differ in one bit.
+    brackets = np.diff(np.searchsorted(np.flatnonzero(characters | 32 == ord("{")), ends), prepend=0)
+    odd.update(index for index in np.flatnonzero(brackets > MAX_NESTING).tolist() if _too_deep(values[index]))
     for index in odd:
         try:
             values[index] = parse_exactly(lines[index])
@@ -54,16 +57,31 @@ def parse_lines(lines: list[bytes], data: bytes) -> list[Any]:
     return values
 
 
-def _risky_lines(data: bytes) -> Iterator[int]:
-    shapes = data.translate(_NUMBER_SHAPE)
-    found = [risk for risk in _RISKY_NUMBERS if risk in shapes]
-    lines = shapes.splitlines() if found else []
-    return (index for risk in found for index, line in enumerate(lines) if risk in line)
+def _without_tags(line: bytes) -> Any:
+    """Freeing these many small strings costs half as much while they are in the processor's cache."""
+    record = orjson.loads(line)
+    if type(record) is dict and type(work := record.get("fsent")) is dict:
+        work["tokens"] = work["pos"] = work["phrases"] = None
+    return record
 
 
-def _too_deep(line: bytes, value: Any) -> bool:
-    if len(line) <= 2 * MAX_NESTING or line.count(b"{") + line.count(b"[") <= MAX_NESTING:
-        return False
+def _risky_numbers(characters: np.ndarray) -> np.ndarray:
+    """Where an integer may pass 64 bits, or a float may not fit a double."""
+    digits = characters - np.uint8(ord("0")) < 10
+    in_threes = digits[:-2] & digits[1:-1] & digits[2:]
+    edges = np.flatnonzero(np.diff(in_threes, append=False)) + 1
+    starts, ends = edges[::2], edges[1::2] + 2
+    sizes, before, after = ends - starts, characters[starts - 1], characters[ends]
+    negative = before == ord("-")
+    risky = (
+        (sizes + negative >= 20)
+        | (sizes >= 8) & ((before == ord(".")) | (after == ord(".")))
+        | negative & (characters[starts - 2] | 32 == ord("e"))
+    )
+    return starts[risky & (before != ord('"'))]
+
+
+def _too_deep(value: Any) -> bool:
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(MAX_NESTING):
         children = (child for item in level for child in (item.values() if type(item) is dict else item))
@@ -111,6 +129,6 @@ def parse_exactly(line: bytes) -> dict[str, Any] | None:
         raise MalformedError(f"{cause}; {remedy}") from None
     if not isinstance(value, dict):
         raise MalformedError(f'{json_type(value)}, not a record; write each as {{"text": "..."}}')
-    if _too_deep(line, value):
+    if _too_deep(value):
         raise MalformedError(NESTED_TOO_DEEP)
     return value

@@ -44,8 +44,7 @@ def _stops_the_run(error: Exception, source: Source) -> bool:
 
 
 def _parse_span(block: Block, lines: list[bytes], span: range, source: Source, need_text: bool) -> _Parsed:
-    part = lines[span.start : span.stop]
-    values = parse_lines(part, block.data if len(part) == len(lines) else b"\n".join(part))
+    values = parse_lines(lines[span.start : span.stop], source.skips_tags)
     if texts := plain_texts(values, source):
         return _Parsed(Batch(values, texts, block.file, block.lines[span.start : span.stop]), span, 0, {})
 

@@ -24,6 +24,8 @@ class Source:
     rejects: str | None = None
     # Posts given on the command line, in place of files.
     texts: tuple[str, ...] = ()
+    # The command has no use for the working fields that `tag` wrote, and will drop them.
+    skips_tags: bool = False
 
 
 class RecordError(FsentError):

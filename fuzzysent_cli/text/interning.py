@@ -11,7 +11,8 @@ import numpy as np
 
 _SPACE = 32
 KEY_BYTES = 16
-_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_LOW_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_HIGH_MASKS = np.append(np.zeros(8, np.uint64), _LOW_MASKS)
 _MIX_LOW, _MIX_HIGH = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
@@ -56,11 +57,14 @@ class Spans(NamedTuple):
         text_ends = np.cumsum(np.fromiter(map(len, encoded), np.intp, len(encoded)) + 1)
         return cls(data, starts, edges[1::2] - starts, np.diff(np.searchsorted(starts, text_ends), prepend=0))
 
-    def keys(self, starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The first and second eight bytes at each start, cut to each size."""
-        eights = np.ndarray(len(self.data) - 7, "<u8", self.data, strides=(1,))
-        low = eights[starts] & _MASKS.take(sizes, mode="clip")
-        return low, eights[starts + 8] & _MASKS.take(sizes - 8, mode="clip")
+    def heads(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first and second eight bytes at each start."""
+        both = np.ndarray(len(self.data) - 15, "V16", self.data, strides=(1,))[starts].view("<u8")
+        return both[::2], both[1::2]
+
+
+def _keys(low: np.ndarray, high: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return low & _LOW_MASKS.take(sizes, mode="clip"), high & _HIGH_MASKS.take(sizes, mode="clip")
 
 
 class Interner:
@@ -76,7 +80,7 @@ class Interner:
 
     def intern(self, texts: Sequence[str]) -> Interned:
         data, starts, sizes, counts = spans = Spans.of(texts)
-        low, high = spans.keys(starts, sizes)
+        low, high = _keys(*spans.heads(starts), sizes)
         # A longer string's key is its number among those; no short string's key begins with a zero.
         long, known = np.flatnonzero(sizes > KEY_BYTES), self._long
         places = zip(starts[long].tolist(), (starts[long] + sizes[long]).tolist(), strict=True)
@@ -95,19 +99,21 @@ class Interner:
     def prefixes(self, spans: Spans, starts: np.ndarray, room: np.ndarray) -> np.ndarray:
         """A row for each start: the number of the string of 1 byte there, of 2, and so on; 0 if unknown."""
         room = room.clip(max=KEY_BYTES)
-        owners, sizes = np.repeat(np.arange(len(starts)), room), ranges(np.ones_like(room), room)
-        low, high = spans.keys(starts.take(owners), sizes)
+        sizes = ranges(np.ones_like(room), room)
+        low, high = spans.heads(starts)
+        low, high = _keys(low.repeat(room), high.repeat(room), sizes)
         found = np.zeros((len(starts), KEY_BYTES), np.int32)
-        cells, slots = owners * KEY_BYTES + sizes - 1, self._home(low, high)
+        cells, slots = np.arange(-1, found.size - 1, KEY_BYTES).repeat(room) + sizes, self._home(low, high)
         while len(cells):
             numbers = self._slots.take(slots)
-            taken = np.flatnonzero(numbers)
+            taken = np.flatnonzero(numbers != 0)
             cells, slots, low, high, numbers = (
                 array.take(taken) for array in (cells, slots, low, high, numbers)
             )
-            other = self._differ(numbers, low, high)
-            found.ravel()[cells[~other]] = numbers[~other]
-            cells, low, high, slots = cells[other], low[other], high[other], self._next(slots[other])
+            differ = self._differ(numbers, low, high)
+            found.ravel()[cells] = numbers * ~differ
+            other = np.flatnonzero(differ)
+            cells, low, high, slots = (array.take(other) for array in (cells, low, high, self._next(slots)))
         return found
 
     def _differ(self, numbers: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:

@@ -27,6 +27,7 @@ _OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
 }
 _METRIC_SIGNS = {"loss": -1, "accuracy": 1, "macro_recall": 1, "macro_f1": 1}
 _MOST_TOKENS_A_GROUP = 4096
+_AVERAGED_AN_EPOCH = 30
 
 Group = tuple[Tensor, int]
 
@@ -114,6 +115,8 @@ def fit(learner: Learner, job: Job) -> list[dict[str, float]]:
 
     steps_each = len(batches(0))
     steps = steps_each * settings["epochs"]
+    # Neighbouring steps hardly differ, so a long epoch's average takes only some of them.
+    stride = max(steps_each // _AVERAGED_AN_EPOCH, 1)
     averaged = [parameter.detach().clone() for parameter in parameters] if settings["average_epochs"] else []
     state: dict[str, Any] = {"step": 0, "history": [], "best": [], "best_epoch": 0, "averaged": averaged}
     checkpoints = Checkpoints(
@@ -144,8 +147,8 @@ def fit(learner: Learner, job: Job) -> list[dict[str, float]]:
                 loss.backward()
                 optimizer.step()
                 total += loss.detach()
-                if state["averaged"]:
-                    window = min(step / 4, settings["average_epochs"] * steps_each)
+                if state["averaged"] and step % stride == 0:
+                    window = min(step / 4, settings["average_epochs"] * steps_each) / stride
                     torch._foreach_lerp_(state["averaged"], [p.data for p in parameters], 1 / max(window, 1))
                 # Reading the loss makes a GPU wait, so it is read only now and then.
                 if (step % 50 == 0 or step % steps_each == 0) and not total.isfinite():

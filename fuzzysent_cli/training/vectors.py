@@ -84,7 +84,13 @@ def _encoder_vectors(name: str) -> SubwordVectors:
         # Decoding after another piece shows whether this one starts a word, whatever the tokenizer's marks.
         text = tokenizer.convert_tokens_to_string([*anchor, piece]).lstrip().removeprefix("a")
         word = text.strip()
-        if word and word.isprintable() and " " not in word and "\ufffd" not in word and row not in tokenizer.all_special_ids:
+        if (
+            word
+            and word.isprintable()
+            and " " not in word
+            and "\ufffd" not in word
+            and row not in tokenizer.all_special_ids
+        ):
             key = word.lower() if text[0] == " " else CONTINUES + word.lower()
             if word.islower() or key not in rows:
                 rows[key] = row

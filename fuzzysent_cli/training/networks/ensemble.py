@@ -33,7 +33,10 @@ class JoinedVectors(nn.Module):
             "position": position.expand(semantic.shape[0], -1, -1),
             "scalars": scalars,
         }
-        return torch.cat([vectors[name] for name in self.blocks], dim=2)
+        # Under mixed precision, each convolution would otherwise convert its own copy.
+        device = semantic.device.type
+        dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else semantic.dtype
+        return torch.cat([vectors[name].to(dtype) for name in self.blocks], dim=2)
 
 
 def as_image(sequences: Tensor) -> Tensor:
@@ -59,5 +62,5 @@ class EnsembleNetwork(nn.Module):
     def forward(self, semantic: Tensor, word_type: Tensor, scalars: Tensor, position: Tensor) -> Tensor:
         image = as_image(self.join(semantic, word_type, scalars, position))
         # ReLU keeps order, so it may follow the max, where it has far fewer values to treat.
-        pooled = [as_sequences(convolution(image)).amax(dim=1) for convolution in self.convolutions]
+        pooled = [as_sequences(convolution(image)).max(dim=1).values for convolution in self.convolutions]
         return self.output(self.dropout(torch.cat(pooled, dim=1).relu()))
