@@ -14,6 +14,7 @@ from pathlib import Path
 import ftfy
 
 from fuzzysent_cli.records.labels import FIVE, polarity_of
+from fuzzysent_cli.text.lexicon import Lexicon
 
 _ROWS_A_PART = 10_000
 # The treebank's text is tokenised; posts are not.
@@ -53,14 +54,31 @@ def tweets_by_strength(english):
     return plain, graded
 
 
-def for_the_teacher(data, files):
-    """Every text, with its mojibake undone, which also brings back the emoji of the COVID tweets."""
-    rows = [row for path in sorted(data.glob("unlabelled/*.jsonl.gz")) for row in read(path)]
-    rows = [
-        {"text": row["text"] if row["text"].isascii() else ftfy.fix_encoding(row["text"])} for row in rows
-    ]
-    labelled = ("tweets-3", "tweets-5", "extraction-3")
-    return rows + [{"text": row["text"]} for name in labelled for row in files[name]]
+def excerpt(text, generator):
+    words = text.split()
+    size = generator.randint(3, 11)
+    start = generator.randint(0, max(len(words) - size, 0))
+    return " ".join(words[start : start + size])
+
+
+def for_the_teacher(data, files, generator):
+    """Every text, and short ones that show what the teacher makes of single words and parts of tweets."""
+    # Undoing mojibake also brings back the emoji of the COVID tweets.
+    texts = {
+        path.name.split(".")[0]: [
+            row["text"] if row["text"].isascii() else ftfy.fix_encoding(row["text"]) for row in read(path)
+        ]
+        for path in sorted(data.glob("unlabelled/*.jsonl.gz"))
+    }
+    texts |= {name: [row["text"] for row in files[name]] for name in ("tweets-3", "tweets-5", "extraction-3")}
+    # These are on the widest range of topics.
+    varied = texts["politics"] * 2 + texts["tweets-3"] + texts["tweets-5"]
+    texts["excerpts"] = [excerpt(text, generator) for text in varied]
+    lexicon = Lexicon("en")
+    texts["words"] = sorted(
+        {*lexicon.word_counts, *lexicon.mapping("sentiment"), *lexicon.columns("sentiwordnet", 3)[0]}
+    )
+    return [{"text": text, "source": source} for source, listed in texts.items() for text in listed]
 
 
 def main(data, output):
@@ -87,7 +105,7 @@ def main(data, output):
         generator.shuffle(rows)
         write(output / f"{name}.jsonl", rows)
     # In parts, so that a stopped run loses little.
-    raw = for_the_teacher(data, files)
+    raw = for_the_teacher(data, files, generator)
     generator.shuffle(raw)
     (output / "raw").mkdir(exist_ok=True)
     for part, start in enumerate(range(0, len(raw), _ROWS_A_PART)):
