@@ -104,6 +104,8 @@ class SequenceInputs:
         tokens = posts.analysis.tokens
         semantic, tags, scalars = self.semantic(posts), self.tags(posts), self.scalars(posts)
         for rows, length in equal_length_groups(tokens.lengths, _TOKENS_A_RUN):
+            # A product with one row would round in another way. A long post is always alone.
+            rows = rows.repeat(2) if len(rows) == 1 and 2 * length <= _TOKENS_A_RUN else rows
             at = tokens.starts[rows][:, None] + np.arange(length)
             inputs = {
                 "semantic": semantic.take(tokens.numbers.take(at), axis=0),

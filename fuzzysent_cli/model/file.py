@@ -35,7 +35,7 @@ def write_model(output: BinaryIO, card: dict[str, Any], members: Mapping[str, by
     }
     with zipfile.ZipFile(output, "w") as archive:
         for name, content in everything.items():
-            # Weights hardly shrink, and unpacking them would slow each start. The fixed date keeps builds equal.
+            # Weights hardly shrink, and unpacking would slow each start. The fixed date keeps builds equal.
             packing = zipfile.ZIP_DEFLATED if name.endswith((".json", ".tsv")) else zipfile.ZIP_STORED
             archive.writestr(zipfile.ZipInfo(name), content, packing)
 

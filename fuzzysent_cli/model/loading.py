@@ -26,7 +26,7 @@ def open_model_file(path: str | os.PathLike[str]) -> ModelFile:
 
 
 def load_model(name: str | os.PathLike[str] | None, lang: str | None = None, device: str = "cpu") -> Model:
-    """The model named, else $FSENT_MODEL, else the bundled one for English and the rule for other languages."""
+    """The model named, else $FSENT_MODEL, else the bundled one in English and the rule in other languages."""
     name = named_model(name)
     if name == "rule" or (name is None and lang not in (None, "en")):
         return RuleModel(lang or "en")

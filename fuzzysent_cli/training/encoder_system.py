@@ -52,7 +52,9 @@ class EncoderNetwork(nn.Module):
         self.output = nn.Linear(encoder.config.hidden_size, classes)
 
     def forward(self, pieces: Tensor) -> Tensor:
-        return self.output(self.encoder(input_ids=pieces).last_hidden_state.mean(dim=1))
+        pooled = self.encoder(input_ids=pieces).last_hidden_state.mean(dim=1, keepdim=True)
+        # Spelt out, because a matrix product rounds in another way when a post is alone in its run.
+        return (pooled * self.output.weight).sum(dim=2) + self.output.bias
 
 
 class EncoderLearner(Learner):

@@ -30,7 +30,8 @@ _FREE_AXES = {"semantic": 2, "word_type": 2, "scalars": 2, "position": 1}
 _TEXTS_A_BATCH = 10_000
 # These layers keep only what tells sentiment apart, so other classes need new ones.
 _HEAD = ("hidden.", "output.")
-_NEW_LAYER_BOOST = 10
+# The rest then has further to move too.
+_NEW_LAYER_BOOST, _OLD_LAYER_BOOST = 10, 4
 _CALIBRATION_TEXTS = 2000
 
 
@@ -129,10 +130,11 @@ class SequenceLearner(Learner):
         projections = [weight for table in self.word_tables for weight in table.projection.parameters()]
         layers = dict(self.network.named_parameters())
         new = [layers.pop(name) for name in self.new_weights]
+        boost = _OLD_LAYER_BOOST if new else 1
         return [
-            ([*layers.values(), *projections], learning_rate),
+            ([*layers.values(), *projections], boost * learning_rate),
             (new, _NEW_LAYER_BOOST * learning_rate),
-            (offsets, self.settings["word_learning_rate"]),
+            (offsets, boost * self.settings["word_learning_rate"]),
         ]
 
 

@@ -40,7 +40,7 @@ class JoinedVectors(nn.Module):
 
 
 def as_image(sequences: Tensor) -> Tensor:
-    """(texts, tokens, width) as one image with a row a text, which a convolution takes in a single product."""
+    """(texts, tokens, width) as an image with a row a text, which a convolution takes in one product."""
     return sequences.unsqueeze(0).permute(0, 3, 1, 2)
 
 

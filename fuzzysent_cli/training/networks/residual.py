@@ -1,4 +1,4 @@
-"""The bundled model's network: the vectors summed at one width, residual dilated convolutions, two dense layers."""
+"""The bundled network: the vectors summed at one width, residual dilated convolutions, two dense layers."""
 
 from typing import Any
 
