@@ -51,4 +51,4 @@ for seed in $SEEDS; do
         --set blocks=bow,bow-base,word2vec
     best+=("$out"/{logistic-all,default,default-without-polarity}-seed$seed.jsonl)
 done
-table "The default recipe" --baseline logistic-all "${best[@]}"
+table "The default recipe" --baseline "${best[0]}" "${best[@]}"
