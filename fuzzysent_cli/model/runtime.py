@@ -32,8 +32,6 @@ class Graph:
         options.enable_mem_pattern = False
         # A graph may name other files to take weights from. Nothing can lie under the null device.
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
-        # Without VNNI, the fast product of 8-bit numbers can overflow. This picks the exact one there.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         provider = "CUDAExecutionProvider" if cuda else "CPUExecutionProvider"
         # This optimizer would have values quantized twice on their way into a convolution.
         skipped = ["QDQPropagationTransformer"]

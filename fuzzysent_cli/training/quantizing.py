@@ -13,7 +13,8 @@ from onnxscript.optimizer import optimize
 
 from fuzzysent_cli.training.export import quietly
 
-_WEIGHT_LIMIT = 127
+# Weights take 7 bits. With 8, products overflow on x86 processors without VNNI.
+_WEIGHT_LIMIT = 63
 _SMOOTHING = 0.6
 
 Samples = Iterable[dict[str, np.ndarray]]
@@ -28,10 +29,7 @@ class _Samples(CalibrationDataReader):
 
 
 def quantize_convolutions(graph: onnx.ModelProto, samples: Samples) -> onnx.ModelProto:
-    """The convolutions and the sums between them, with scales fixed from the samples.
-
-    Weights take 7 bits, which x86 processors without VNNI can multiply at full speed.
-    """
+    """The convolutions and the sums between them, with scales fixed from the samples."""
     with quietly(), tempfile.TemporaryDirectory() as folder:
         graph = optimize(graph)
         made_by = {output: node.op_type for node in graph.graph.node for output in node.output}
