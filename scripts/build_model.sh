@@ -12,11 +12,11 @@ export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=$((8 << 30))
 cd "$work"
 
 if [ ! -e teacher.fsent ]; then
+    python "$scripts/compose" --rows 3000 > composed-few.jsonl
     fsent train --soft --recipe transformer --set encoder=FacebookAI/roberta-base --set epochs=1 \
-        --set learning_rate=0.00006 --set class_weighting=1 --dev dev-calibration.jsonl -o teacher.fsent \
+        --set learning_rate=0.00006 --dev dev-calibration.jsonl -o teacher.fsent \
         tweets-3.jsonl tweets-5.jsonl rated-tweets-5.jsonl <(head -n 7000 extraction-3.jsonl) \
-        <(head -n 5000 phrases-5.jsonl) <(head -n 1500 rated-prose-5.jsonl) \
-        <(python "$scripts/compose" --rows 3000) > teacher.json
+        <(head -n 5000 phrases-5.jsonl) <(head -n 1500 rated-prose-5.jsonl) composed-few.jsonl > teacher.json
 fi
 
 # The teacher labels every text, a part for each core at a time. Its labels are model-labelled.
