@@ -24,6 +24,11 @@ class UsageError(FsentError):
     exit_status = 2
 
 
+def brief(cause: object) -> str:
+    """A library's message, short enough to stand in our one line."""
+    return " ".join(str(cause).split())[:200]
+
+
 def require_extra(extra: str, purpose: str) -> None:
     """Stop with the install line unless the extra's packages are there."""
     if not all(find_spec(module) for module in _EXTRA_MODULES[extra]):

@@ -67,3 +67,9 @@ def test_no_file_is_lost_or_left_half_written(fsent, tmp_path):
         "posts.txt": "too few words\n",
         "old.vec": "kept",
     }
+
+
+def test_empty_input_writes_nothing(fsent, tmp_path):
+    run = fsent("embed", "-o", tmp_path / "v.txt")
+    assert (run.text, list(tmp_path.iterdir())) == ("", [])
+    assert "not written" in run.stderr

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 FULL = "the whole post"
 CUT = "RT @someone: the wh…"
 RETWEETED = {"type": "retweeted", "id": "9"}
@@ -99,3 +101,11 @@ def test_the_archive_takes_long_posts_from_the_file_beside_it(fsent, tmp_path):
     (tmp_path / "tweets.js").write_text(f"window.YTD.tweets.part0 = {json.dumps(tweets, indent=2)}")
     (tmp_path / "note-tweet.js").write_text(f"window.YTD.note_tweet.part0 = {json.dumps(notes, indent=2)}")
     assert cleaned(fsent("clean", tmp_path / "tweets.js")) == [f"{opening} of it", "a short one"]
+
+
+@pytest.mark.parametrize("output_format", ["jsonl", "csv"])
+def test_a_retweets_full_text_outlives_predict(fsent, tmp_path, output_format):
+    page = {"data": [V2_RETWEET], "includes": V2_INCLUDES}
+    scored = tmp_path / f"scored.{output_format}"
+    scored.write_bytes(fsent("predict", "-m", "rule", "--format", output_format, input=[page]).stdout)
+    assert fsent("clean", scored).records[0]["fsent"]["clean"] == FULL

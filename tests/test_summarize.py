@@ -57,8 +57,9 @@ def test_every_form_of_one_moment_falls_in_one_hour(summary):
     ]
     twitter = ["Wed Oct 10 20:19:24 +0000 2018", "Wed Oct 10 13:19:24 PDT 2018", "2018-10-10 20:19:24 UTC"]
     numbers = [epoch, epoch + 0.5, str(epoch), epoch * 10**3, epoch * 10**6, epoch * 10**9]
+    numbers += [20181010201924, "201810102019"]
     groups = summary(timed(*iso, *twitter, *numbers, None), "--every", "hour")
-    assert [(group["period"], group["n"]) for group in groups] == [("2018-10-10T20:00+00:00", 13), (None, 1)]
+    assert [(group["period"], group["n"]) for group in groups] == [("2018-10-10T20:00+00:00", 15), (None, 1)]
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,7 @@ def test_soft_rows_teach_and_weights_count(fsent, tmp_path):
         ([], [], 1, "no training data"),
         ([], ROWS[::3], 1, "only one class"),
         ([], ["no label here"], 1, "--label-field"),
+        (["--weight-field", "wieght"], ROWS, 1, "--weight-field"),
         (["--recipe", "nonesuch"], ROWS, 2, "ensemble"),
         (["--set", "epoch=1"], ROWS, 2, "training.epochs"),
         (["--set", "epochs=0"], ROWS, 2, "cannot be 0"),

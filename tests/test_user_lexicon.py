@@ -75,3 +75,9 @@ def test_a_later_entry_overrides_an_earlier_one(fsent, tmp_path):
     assert (
         predictions(fsent("predict", "--lexicon", tmp_path / "second.tsv", input=cleaned))[0]["score"] < -0.3
     )
+
+
+def test_a_first_term_that_could_be_a_heading_is_kept(fsent, tmp_path):
+    (tmp_path / "words.csv").write_text("value,-0.9\n")
+    run = fsent("predict", "-m", "rule", "--lexicon", tmp_path / "words.csv", input=["value"])
+    assert predictions(run)[0]["label"].endswith("negative")

@@ -96,3 +96,32 @@ def test_a_full_disk_is_one_line(unbuffered):
     assert done.returncode == 1
     assert done.stderr.count(b"\n") == 1
     assert b"No space left" in done.stderr
+
+
+def test_csv_from_a_pipe_has_columns_for_a_late_prediction_and_its_flags(fsent):
+    notes = [{"note": None}, {"note": "good"}, {"note": "это просто ужасно"}]
+    rows = table(fsent("predict", "--text-field", "note", "--format", "csv", input=notes))
+    assert [bool(row["prediction.label"]) for row in rows] == [False, True, True]
+    assert [row["prediction.unreadable"] for row in rows] == ["", "", "true"]
+
+
+def test_our_csv_still_knows_its_text_and_keeps_a_column_added_to_it(fsent, tmp_path):
+    notes = [{"note": "awful", "text": "lovely", "prediction.checked": "yes"}]
+    first = fsent("predict", "--text-field", "note", "--format", "csv", input=notes)
+    (tmp_path / "a.csv").write_bytes(first.stdout)
+    [before], [after] = table(first), table(fsent("predict", "--format", "csv", tmp_path / "a.csv"))
+    assert after["prediction.score"] == before["prediction.score"]
+    assert after["prediction.checked"] == "yes"
+
+
+def test_columns_that_only_look_like_ours_are_kept(fsent):
+    own = {"text": "hi", "prediction.label": "spam", "prediction.confidence": 1, "prediction.model": "m"}
+    [record] = fsent("predict", input=[own]).records
+    assert record.items() > own.items()
+    assert "--into" in fsent("predict", "--format", "csv", input=[own], status=1).stderr
+
+
+def test_arrays_do_not_replace_the_lexicon(fsent, tmp_path):
+    (words := tmp_path / "words.csv").write_text("sick,awesome\n")
+    run = fsent("featurize", "--lexicon", words, "--npz", words, "--force", input=["sick"], status=1)
+    assert "also an input" in run.stderr

@@ -75,4 +75,5 @@ def embed(
         skip_gram=not cbow,
         threads=jobs,
     )
-    print(dump_value(summary))
+    if summary:
+        print(dump_value(summary))

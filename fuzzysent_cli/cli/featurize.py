@@ -52,10 +52,11 @@ def featurize(
         return transform_stream(source, lambda batch: add_features(batch, requests))
 
     from fuzzysent_cli.model.dense import DenseFeatures
-    from fuzzysent_cli.model.loading import load_model
+    from fuzzysent_cli.model.loading import load_model, named_model
 
     features = DenseFeatures(load_model(model, lang), requests)
-    with atomic_output(npz, force=force, inputs=source.paths or ["-"]) if npz else nullcontext() as arrays:
+    inputs = [*source.paths, *(lexicons or ()), *filter(None, [named_model(model)])]
+    with atomic_output(npz, force=force, inputs=inputs) if npz else nullcontext() as arrays:
         transform_stream(source, lambda batch: features.add(batch, dense, bool(npz)), batch_size=_DENSE_BATCH)
         if arrays:
             features.save(arrays)

@@ -83,7 +83,7 @@ def predict(
     jobs = 1 if device == "cuda" else jobs or min(cores, _MOST_DEFAULT_JOBS)
     source = replace(source, skips_tags=not keep)
     stream = partial(
-        transform_stream, source, jobs=jobs, format=output_format, batch_size=predictor.batch_size
+        transform_stream, source, jobs=jobs, format=output_format, into=into, batch_size=predictor.batch_size
     )
     if output_format != "table":
         return stream(predictor)

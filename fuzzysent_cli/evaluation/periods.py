@@ -14,9 +14,12 @@ from fuzzysent_cli.records.source import Batch
 USUAL_TIME_FIELDS = (
     *("created_at", "created_utc", "timestamp", "datetime", "date", "time", "created", "published_at"),
     *("tweet_created", "tweet.created_at", "data.created_at", "data.created_utc", "legacy.created_at"),
-    *("commit.record.createdAt", "record.createdAt", "post.record.createdAt", "time_us"),
+    *("commit.record.createdAt", "payload.record.createdAt", "record.createdAt", "post.record.createdAt"),
+    "time_us",
 )
 _LONGEST = {"hour": timedelta(hours=1), "day": timedelta(1), "week": timedelta(7), "month": timedelta(31)}
+# As epoch numbers, these would fall in the 1970s or after 2500.
+_COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}(?:\d\d)?)", re.ASCII)
 _EPOCH = re.compile(r"\d{9,19}(\.\d*)?", re.ASCII)
 # As seconds this is the year 5138, so anything larger counts thousandths or less.
 _LATEST_SECONDS = 1e11
@@ -32,6 +35,8 @@ def zone_named(name: str) -> tzinfo:
 def parse_time(value: Any) -> datetime:
     """ISO 8601, Twitter's and e-mail's formats, or seconds to nanoseconds since 1970."""
     text = str(value).strip()
+    if compact := _COMPACT.fullmatch(text):
+        return datetime.fromisoformat("T".join(compact.groups()))
     if _EPOCH.fullmatch(text):
         seconds = float(text)
         while _LATEST_SECONDS < seconds < _LATEST_SECONDS**2:

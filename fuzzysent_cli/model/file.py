@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import orjson
 
-from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.errors import FsentError, brief
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 4 << 30
@@ -67,8 +67,7 @@ class ModelFile:
             is_zip_error = isinstance(error, zipfile.BadZipFile | zlib.error | EOFError)
             cause = str(error) if is_zip_error else f"{type(error).__name__}: {error}"
             raise FsentError(
-                f"{self.name}: not an fsent model, or damaged ({' '.join(cause.split())[:200]}); "
-                "copy it again or retrain it"
+                f"{self.name}: not an fsent model, or damaged ({brief(cause)}); copy it again or retrain it"
             ) from None
 
     def __contains__(self, member: str) -> bool:

@@ -9,19 +9,30 @@ from fuzzysent_cli.features.working import picked, stages_for, take_up, write_ta
 from fuzzysent_cli.model.explaining import explain
 from fuzzysent_cli.model.loading import load_model
 from fuzzysent_cli.model.predictions import BATCH_SIZE, Prediction, Scorer
-from fuzzysent_cli.records.fields import LABEL_NAMES, usual_keys
+from fuzzysent_cli.records.fields import LABEL_NAMES, POINTERS, PREDICTION_FLAGS, usual_keys
 from fuzzysent_cli.records.source import Batch, Record
 
 # A model's own cleaning is not the user's to change, but these are.
 _HONOURED = ("drop", "lexicon")
 _SLOW_BATCH_SIZE = 500
-# Later commands still need to know where the text and the gold label are.
-_POINTERS = {"text_field", "label_field"}
 _OUR_KEYS = {"label", "score", "confidence", "probs", "model"}
 
 
 def _is_ours(prediction: Any) -> bool:
     return prediction is None or (isinstance(prediction, dict) and prediction.keys() >= _OUR_KEYS)
+
+
+def _drop_our_columns(record: Record, into: str) -> None:
+    """An earlier prediction, as the columns of a table. Columns that only look like it are the user's."""
+    keys = {
+        column: column.removeprefix(f"{into}.").partition(".")[0]
+        for column in record
+        if column.startswith(f"{into}.")
+    }
+    if set(keys.values()) >= _OUR_KEYS:
+        for column, key in keys.items():
+            if key in (*_OUR_KEYS, *PREDICTION_FLAGS, "explanation"):
+                del record[column]
 
 
 def _labelled(records: list[Record]) -> list[int]:
@@ -87,10 +98,8 @@ class Predictor:
     def __call__(self, batch: Batch) -> list[Record]:
         into, flat = self.into, f"{self.into}.confidence"
         for index, record in enumerate(batch.records):
-            # An earlier prediction, as the columns of a table.
-            if flat in record and f"{into}.model" in record:
-                for column in [column for column in record if column.startswith(f"{into}.")]:
-                    del record[column]
+            if flat in record:
+                _drop_our_columns(record, into)
             if into in record and not _is_ours(record[into]):
                 batch.fail(
                     index, f"the record has a '{into}' of its own; put ours under another key with --into"
@@ -112,6 +121,6 @@ class Predictor:
             for record, prediction in zip(records, predictions or [None] * len(records), strict=True):
                 record[into] = prediction
                 work = None if self.keep_work else record.pop("fsent", None)
-                if work and not _POINTERS.isdisjoint(work):
-                    record["fsent"] = {name: path for name, path in work.items() if name in _POINTERS}
+                if work and not POINTERS.isdisjoint(work):
+                    record["fsent"] = {name: value for name, value in work.items() if name in POINTERS}
         return batch.records

@@ -22,6 +22,10 @@ LABEL_NAMES = (
     {"sentiment", "polarity", "sentimentlabel", "airlinesentiment", "gold", "goldlabel", "labels"},
     {"class", "target"},
 )
+# The working fields that outlive `predict`: later commands still need the full text and the gold label.
+POINTERS = frozenset({"text", "text_field", "label_field"})
+# A prediction has these only where they apply.
+PREDICTION_FLAGS = ("unreadable", "truncated", "in_training")
 
 
 class AmbiguousFieldError(FsentError):
@@ -81,7 +85,7 @@ def _label_keys(keys: tuple[str, ...]) -> list[str]:
 
 def gold_label(record: Record) -> Any:
     """The label in the field that the record names, else in a usual one. An empty cell is None."""
-    path = field_value(record, "fsent.label_field")
+    path = record.get("fsent", {}).get("label_field")
     if path and isinstance(path, str):
         label = named_value(record, path)
     else:

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fuzzysent_cli.records.fields import (
+    POINTERS,
     TEXT_NAMES,
     AmbiguousFieldError,
     Record,
@@ -17,6 +18,8 @@ from fuzzysent_cli.records.platforms import Layout
 from fuzzysent_cli.records.source import Source
 
 Post = tuple[Record, str | None]
+# As `predict --format csv` writes them.
+_FLAT_POINTERS = {f"fsent.{name}": name for name in sorted(POINTERS)}
 
 
 class Shape(NamedTuple):
@@ -39,6 +42,8 @@ def plain_texts(values: list[Any], source: Source) -> list[Any] | None:
     if set(map(type, values)) != {dict}:
         return None
     shapes = set(map(tuple, values))
+    if any(not _FLAT_POINTERS.keys().isdisjoint(shape) for shape in shapes):
+        return None
     keys = {source.text_field or shape_of(shape).only_key for shape in shapes}
     if not source.text_field and any("fsent" in shape for shape in shapes):
         working = [record["fsent"] for record in values if "fsent" in record]
@@ -63,6 +68,9 @@ def posts_in(record: Record, source: Source, need_text: bool) -> list[Post | Non
     working = record.get("fsent", {})
     if type(working) is not dict:
         raise MalformedError(f"'fsent' is {json_type(working)}, but fsent keeps its work there; rename it")
+    for column, name in _FLAT_POINTERS.items():
+        if value := record.pop(column, None):
+            working = record["fsent"] = working | {name: value}
     path = source.text_field or working.get("text_field")
     text = named_value(record, path) if isinstance(path, str) else working.get("text")
     if text is None:
@@ -88,7 +96,6 @@ def _carry_options(record: Record, source: Source) -> None:
     if source.text_field:
         record.setdefault("fsent", {})["text_field"] = source.text_field
     if source.label_field:
-        record.pop("fsent.label_field", None)  # the column that an earlier run wrote to CSV
         record.setdefault("fsent", {})["label_field"] = source.label_field
 
 

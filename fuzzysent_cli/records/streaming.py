@@ -26,6 +26,7 @@ def transform_stream(
     *,
     jobs: int = 1,
     format: str = "jsonl",
+    into: str = "prediction",
     output: BinaryIO | None = None,
     batch_size: int = BLOCK_LINES,
     writer: Any = None,
@@ -41,7 +42,7 @@ def transform_stream(
         from fuzzysent_cli.records.table_writing import TableWriter
 
         writer = TableWriter(
-            output, "\t" if format == "tsv" else ",", live=not all_regular_files(source.paths)
+            output, "\t" if format == "tsv" else ",", live=not all_regular_files(source.paths), into=into
         )
 
     def work(block: Block) -> Outcome[Any]:

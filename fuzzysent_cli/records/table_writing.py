@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.escaping import spreadsheet_safe, terminal_safe
-from fuzzysent_cli.records.fields import Record
+from fuzzysent_cli.records.fields import PREDICTION_FLAGS, Record
 from fuzzysent_cli.records.limits import MAX_COLUMNS
 from fuzzysent_cli.records.writing import dump_value, write_all
 
@@ -20,7 +20,7 @@ class Run(NamedTuple):
     """Neighbouring records that have the same columns."""
 
     columns: tuple[str, ...]
-    result: str | None  # the key that the command wrote last, unless it wrote null there
+    has_prediction: bool
     rows: list[list[Any]]
 
 
@@ -38,28 +38,27 @@ def _flatten(record: Record, prefix: str, columns: list[str], cells: list[Any]) 
 
 
 class TableWriter:
-    """From files, rows wait on disk until every column is known. From a pipe, the first result fixes them."""
+    """From files, rows wait on disk until every column is known. From a pipe, until a prediction."""
 
-    def __init__(self, output: BinaryIO, separator: str, live: bool) -> None:
+    def __init__(self, output: BinaryIO, separator: str, live: bool, into: str) -> None:
         self._output = output
         self._separator = separator
         self._live = live
         self._seen: dict[str, bool] = {}  # each column, and whether it has ever had a value
-        self._result: str | None = None
+        self._into = into
+        self._has_prediction = False
         self._header: list[str] | None = None
         self._overflow = False
         self._spool = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
         self._spooled = 0
 
-    @staticmethod
-    def prepare(records: list[Record]) -> list[Run]:
+    def prepare(self, records: list[Record]) -> list[Run]:
         runs: list[Run] = []
         for record in records:
             names: list[str] = []
             cells: list[Any] = []
             _flatten(record, "", names, cells)
-            last = next(reversed(record), None)
-            shape = tuple(names), None if last is None or record[last] is None else last
+            shape = tuple(names), record.get(self._into) is not None
             if not runs or runs[-1][:2] != shape:
                 runs.append(Run(*shape, []))
             runs[-1].rows.append(cells)
@@ -72,14 +71,16 @@ class TableWriter:
                 raise FsentError(
                     f"two fields would share the column {twice!r}; use --into, or write JSON Lines"
                 )
-            if self._header is None and not (self._live and self._result):
+            if self._header is None and not (self._live and self._has_prediction):
                 self._learn_columns(run)
         if self._header is not None:
             self._write_runs(runs, self._header)
             return
         pickle.dump(runs, self._spool)
         self._spooled += 1
-        if self._live and self._result:
+        if self._live and self._has_prediction:
+            # Any later row may need these.
+            self._seen |= {f"{self._into}.{flag}": True for flag in PREDICTION_FLAGS}
             self.finish()
 
     def finish(self) -> None:
@@ -95,8 +96,9 @@ class TableWriter:
                 self._write_runs(pickle.load(self._spool), self._header)
 
     def _learn_columns(self, run: Run) -> None:
-        self._result = self._result or run.result
-        rows = run.rows[:1] if self._live and run.result else run.rows  # the same, however the pipe was read
+        self._has_prediction |= run.has_prediction
+        # The same, however the pipe was read.
+        rows = run.rows[:1] if self._live and run.has_prediction else run.rows
         for index, name in enumerate(run.columns):
             if name not in self._seen and len(self._seen) == MAX_COLUMNS - 1:
                 self._overflow = True
@@ -107,7 +109,7 @@ class TableWriter:
         # `place: null` needs no column of its own beside `place.name`.
         parents = {name[:at] for name in self._seen for at, letter in enumerate(name) if letter == "."}
         names = [name for name, filled in self._seen.items() if filled or name not in parents]
-        ours = {"fsent": 1, self._result: 2}
+        ours = {"fsent": 1, self._into: 2}
         return sorted(names, key=lambda name: ours.get(name.partition(".")[0], 0))
 
     def _last_column(self) -> list[str]:

@@ -36,6 +36,8 @@ def has_text_column(names: Sequence[str], source: Source) -> bool:
     plain = set(map(plain_name, names))
     if source.text_field:
         return plain_name(source.text_field) in plain
+    if "fsent.text_field" in names:
+        return True
     layouts = layouts_for(tuple(name.strip() for name in names))
     return any(plain & group for group in TEXT_NAMES) or any(layout.texts for layout in layouts)
 

@@ -26,8 +26,9 @@ def read_user_lexicon(path: str) -> list[Entry]:
     for number, line in rows:
         cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
         term, value, kind, *_ = [*cells, "", ""]
-        if number != rows[0][0] or not {term.lower(), value.lower()} & _HEADERS:
-            value = _MINUS.sub("-", value)
+        value = _MINUS.sub("-", value)
+        is_header = number == rows[0][0] and {term.lower(), value.lower()} & _HEADERS
+        if not is_header or _NUMBER.match(value):
             entries.append(checked_entry(term, value, kind.lower(), f"{path}:{number}"))
     return entries
 

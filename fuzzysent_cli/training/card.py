@@ -65,7 +65,7 @@ def assemble(
     if start:
         scripts.update(start.card["scripts"])
         digests = np.append(digests, start.file.arrays("training")["digests"])
-    card = setup | {
+    card: dict[str, Any] = setup | {
         "rows": len(training),
         "started_from": start and start.card["id"],
         "inputs": trained.inputs_kind,

@@ -1,4 +1,7 @@
-"""The hybrid's four scikit-learn classifiers, and their ONNX graphs over sparse rows."""
+"""The hybrid's four scikit-learn classifiers, and their ONNX graphs over sparse rows.
+
+skl2onnx's graphs take dense rows, which here would be 40,000 values a post.
+"""
 
 import warnings
 from collections.abc import Callable

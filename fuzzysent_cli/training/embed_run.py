@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -46,9 +47,13 @@ def _write(model: Word2Vec, file: IO[bytes], binary: bool) -> None:
 
 def embed_posts(
     source: Source, requests: Requests, output: Path, force: bool, kind: Kind, width: int, **settings: Any
-) -> dict[str, Any]:
-    """Train and save, in the format that the output's name implies. Returns the summary."""
-    model = train_embedding(_sentences(source, requests), kind, width, **settings)
+) -> dict[str, Any] | None:
+    """Train and save, in the format that the output's name implies. Returns the summary, if any."""
+    sentences = _sentences(source, requests)
+    if (first := next(sentences, None)) is None:
+        note(f"there is no text, so {output} is not written")
+        return None
+    model = train_embedding(chain([first], sentences), kind, width, **settings)
     name = Path(output.name.lower())
     packed = name.suffix in _PACKED
     binary = Path(name.stem if packed else name).suffix == ".bin"

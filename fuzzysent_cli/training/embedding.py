@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Literal
 
-from gensim.models import FastText, KeyedVectors, Word2Vec
+from gensim.models import FastText, Word2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from gensim.utils import prune_vocab
 
@@ -19,10 +19,6 @@ Kind = Literal["word2vec", "fasttext"]
 _MOST_COUNTED_WORDS = 3_000_000
 # fastText's own two million buckets would be nearly all idle under a small vocabulary.
 _BUCKETS_A_WORD, _LEAST_BUCKETS, _MOST_BUCKETS = 16, 4096, 2_000_000
-
-
-class NoFrequentWordError(FsentError):
-    """No word reaches the minimum count."""
 
 
 @dataclass
@@ -71,7 +67,7 @@ def train_embedding(
         counts, lines = _spool(sentences, spool)
         frequent = {word: count for word, count in counts.items() if count >= min_count}
         if not frequent:
-            raise NoFrequentWordError(
+            raise FsentError(
                 f"no word occurs {min_count} times, so there are no vectors to train; "
                 "give more text, or lower the minimum count"
             )
@@ -84,19 +80,3 @@ def train_embedding(
         with progress_bar(f"training {kind}", lines * epochs) as advance:
             model.train(_Replay(spool, advance), total_examples=lines, epochs=epochs)
     return model
-
-
-def train_vectors(
-    sentences: Iterable[list[str]],
-    kind: Kind,
-    width: int,
-    *,
-    window: int = 5,
-    min_count: int = 10,
-    epochs: int = 5,
-    seed: int = 0,
-) -> KeyedVectors:
-    """Skip-gram vectors, the same in every process. Raises NoFrequentWordError on too little text."""
-    return train_embedding(
-        sentences, kind, width, window=window, min_count=min_count, epochs=epochs, seed=seed
-    ).wv

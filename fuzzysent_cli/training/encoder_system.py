@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fuzzysent_cli.errors import FsentError, UsageError, require_extra
+from fuzzysent_cli.errors import FsentError, UsageError, brief, require_extra
 from fuzzysent_cli.features.encoder import EncoderInputs
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.training.export import check_size, export_graph
@@ -32,9 +32,8 @@ def fetching(name: str) -> Iterator[Any]:
     try:
         yield transformers
     except Exception as error:
-        cause = " ".join(str(error).split())[:200]
         raise FsentError(
-            f"cannot load the encoder '{name}': {cause}; check its name, or give a folder"
+            f"cannot load the encoder '{name}': {brief(error)}; check its name, or give a folder"
         ) from None
 
 

@@ -39,11 +39,14 @@ class ExampleReader:
     # What earlier stages were asked for, each distinct request once.
     asked: list[dict[str, Any]] = field(default_factory=list)
     files: list[dict[str, Any]] = field(default_factory=list)
+    _has_weights: bool = False
 
     def read(self, source: Source) -> list[Example]:
         examples: list[Example] = []
         for path in source.paths or ("-",):
             examples += self._read_file(replace(source, paths=(path,)))
+        if examples and self.weight_field and not self._has_weights:
+            raise FsentError(f"no record has a weight in '{self.weight_field}'; check --weight-field")
         return examples
 
     def agreed_request(self) -> dict[str, Any]:
@@ -89,8 +92,11 @@ class ExampleReader:
 
     def _weight(self, batch: Batch, index: int) -> float:
         weight: Any = field_value(batch.records[index], self.weight_field) if self.weight_field else None
+        if weight in (None, ""):
+            return 1.0
+        self._has_weights = True
         try:
-            weight = 1.0 if weight in (None, "") else float(weight)
+            weight = float(weight)
         except (TypeError, ValueError):
             weight = math.nan
         if not _is_weight(weight):

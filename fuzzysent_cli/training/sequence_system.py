@@ -175,6 +175,8 @@ def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
         weights = stored_weights(task.start.file.read(GRAPH))
         if task.labels != task.start.card["labels"]:
             weights = {name: weight for name, weight in weights.items() if not name.startswith(_HEAD)}
+        else:
+            weights["output.bias"] = weights["output.bias"] + torch.tensor(task.start.card["bias"])
         learner.new_weights = learner.network.load_state_dict(weights, strict=False).missing_keys
     return learner, corpus, facts
 

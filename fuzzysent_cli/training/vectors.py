@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.errors import FsentError, brief
 from fuzzysent_cli.features.fasttext import Hashing
 from fuzzysent_cli.features.semantic import CONTINUES, SubwordVectors, WordVectors
 from fuzzysent_cli.features.sequence import SequenceInputs
@@ -60,7 +60,7 @@ def _download(name: str) -> Path:
             return Path(downloader.load(name, return_path=True))
     except Exception as error:
         # With no network, gensim complains of its empty cache.
-        cause = "no connection" if "local cache" in str(error) else " ".join(str(error).split())[:200]
+        cause = "no connection" if "local cache" in str(error) else brief(error)
         raise FsentError(
             f"cannot download the vectors '{name}': {cause}; check the name and the network, or give a file"
         ) from None
@@ -99,15 +99,16 @@ def _encoder_vectors(name: str) -> SubwordVectors:
 
 
 def _trained_vectors(kind: "Kind", text: TrainingText, settings: dict[str, Any]) -> WordVectors:
-    from fuzzysent_cli.training.embedding import train_vectors
+    from fuzzysent_cli.training.embedding import train_embedding
 
     if not text.counts:
         raise FsentError("no training text has a word left after cleaning; check --text-field")
     own = {key.removeprefix("embed_"): value for key, value in settings.items() if key.startswith("embed_")}
-    options = _EMBEDDING | own
+    options: dict[str, Any] = _EMBEDDING | own
     # A handful of rows must still train.
     options["min_count"] = min(options["min_count"], max(text.counts.values()))
-    trained = train_vectors((post.lower().split() for post in text.cleaned), kind, seed=text.seed, **options)
+    sentences = (post.lower().split() for post in text.cleaned)
+    trained = train_embedding(sentences, kind, seed=text.seed, **options).wv
     words = WordVectors.of(trained.index_to_key, trained.vectors)
     if kind == "word2vec":
         return words

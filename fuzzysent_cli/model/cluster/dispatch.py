@@ -12,7 +12,7 @@ import dask
 from dask.utils import parse_timedelta
 from distributed import Client, Future, KilledWorker
 
-from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.errors import FsentError, brief
 from fuzzysent_cli.model.cluster.task import Result, Task, UnfitWorkerError
 from fuzzysent_cli.records.notes import note
 
@@ -25,7 +25,7 @@ def _patience() -> float:
 
 
 def _cause(error: BaseException) -> str:
-    return " ".join(str(error.__cause__ or error).split())[:200] or type(error).__name__
+    return brief(error.__cause__ or error) or type(error).__name__
 
 
 @contextmanager
