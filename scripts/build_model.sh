@@ -33,9 +33,10 @@ about="English posts. Human labels: SemEval 2013-17 task 4 as in TweetEval (CC B
 stated). Model-labelled: public tweets labelled by a fine-tuned FacebookAI/roberta-base (MIT), whose subword vectors \
 it starts from, and sentences composed from fsent's lexicons. It misses most sarcasm, and knows nothing of events \
 after 2020."
-# The bias was tuned on the dev sets of TweetEval, the five-point task and the airline tweets.
+# The bias was tuned on the dev sets of TweetEval and the five-point task.
 fsent train --soft --recipe default --vectors subwords:FacebookAI/roberta-base --set "about=$about" \
-    --set "bias=[0.6, -0.15, 0.25, -0.15, 0.6]" --dev dev-calibration.jsonl -o default.fsent --force \
+    --set "bias=[1.0, 0.1, 0.1, -0.2, 0.7]" --weight-field weight \
+    --dev dev-calibration.jsonl -o default.fsent --force \
     tweets-3.jsonl tweets-5.jsonl rated-tweets-5.jsonl rated-prose-5.jsonl reviews-5.jsonl \
     <(head -n 80000 phrases-5.jsonl) <(head -n 14000 extraction-3.jsonl) \
     <(cat taught/*) perturbed.jsonl composed.jsonl > default.json

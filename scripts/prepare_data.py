@@ -17,6 +17,8 @@ from fuzzysent_cli.records.labels import FIVE, polarity_of
 from fuzzysent_cli.text.lexicon import Lexicon
 
 _ROWS_A_PART = 10_000
+# Beside the teacher's rows. At full weight, these few labels cost accuracy on other topics.
+_WEIGHTS = {"tweets-3": 0.4, "tweets-5": 0.4, "extraction-3": 0.4, "reviews-5": 0.3, "phrases-5": 0.2}
 # The treebank's text is tokenised; posts are not.
 _TREEBANK_SPACE = re.compile(r" (?=n't\b|'(?:s|re|ve|ll|d|m)\b|[,.!?;:])")
 
@@ -103,7 +105,7 @@ def main(data, output):
     }
     for name, rows in files.items():
         generator.shuffle(rows)
-        write(output / f"{name}.jsonl", rows)
+        write(output / f"{name}.jsonl", (row | {"weight": _WEIGHTS.get(name, 1)} for row in rows))
     # In parts, so that a stopped run loses little.
     raw = for_the_teacher(data, files, generator)
     generator.shuffle(raw)
