@@ -37,9 +37,20 @@ def _built_in(name: str) -> Recipe:
             f"unknown recipe '{name}'; choose from {', '.join(recipe_names())}, or name a .toml file"
         )
     recipe = _read(_FOLDER / f"{name}.toml")
+    if recipe["system"] != name:
+        return _variant(recipe, name)
     for section, defaults in _read(_FOLDER / f"{_COMMON}.toml").items():
         if section in recipe or section in ("text", "data"):
             recipe[section] = defaults | recipe.get(section, {})
+    return recipe
+
+
+def _variant(own: Recipe, name: str) -> Recipe:
+    """The recipe that `own` names as its system, with its changes."""
+    recipe = _built_in(str(own.pop("system", "ensemble"))) | {"name": name}
+    for section, values in own.items():
+        for key, value in values.items() if isinstance(values, dict) else [("", values)]:
+            _change(recipe, f"{section}.{key}".rstrip("."), value)
     return recipe
 
 
@@ -88,11 +99,7 @@ def _parse(value: str) -> Any:
 def load_recipe(name: str, changes: Iterable[str] = ()) -> Recipe:
     """A built-in recipe, or a file that changes the one which its `system` names; then each KEY=VALUE."""
     if name.endswith(".toml"):
-        own = _read(Path(name))
-        recipe = _built_in(str(own.pop("system", "ensemble"))) | {"name": Path(name).stem}
-        for section, values in own.items():
-            for key, value in values.items() if isinstance(values, dict) else [("", values)]:
-                _change(recipe, f"{section}.{key}".rstrip("."), value)
+        recipe = _variant(_read(Path(name)), Path(name).stem)
     else:
         recipe = _built_in(name) | {"name": name}
     for change in changes:
