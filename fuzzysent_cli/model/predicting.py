@@ -16,6 +16,7 @@ from fuzzysent_cli.records.source import Batch, Record
 _HONOURED = ("drop", "lexicon")
 _SLOW_BATCH_SIZE = 500
 _OUR_KEYS = {"label", "score", "confidence", "probs", "model"}
+_OUR_POSSIBLE_KEYS = {*_OUR_KEYS, *PREDICTION_FLAGS, "explanation"}
 
 
 def _is_ours(prediction: Any) -> bool:
@@ -31,7 +32,7 @@ def _drop_our_columns(record: Record, into: str) -> None:
     }
     if set(keys.values()) >= _OUR_KEYS:
         for column, key in keys.items():
-            if key in (*_OUR_KEYS, *PREDICTION_FLAGS, "explanation"):
+            if key in _OUR_POSSIBLE_KEYS:
                 del record[column]
 
 

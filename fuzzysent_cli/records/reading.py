@@ -45,7 +45,9 @@ def read_blocks(source: Source, need_text: bool = True, size: int = BLOCK_LINES)
         try:
             file_status(path)
         except OSError as error:
-            remedy = "check the name" + ", or score a sentence with 'predict --text'" * (" " in path)
+            remedy = "check the name"
+            if " " in path:
+                remedy += ", or score a sentence with 'predict --text'"
             raise FsentError(f"cannot read {display_name(path)}: {error.strerror}; {remedy}") from None
     for path in paths:
         yield from blocks_of(path, read_chunks(path), source, need_text, size)

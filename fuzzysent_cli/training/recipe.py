@@ -42,7 +42,7 @@ def _built_in(name: str) -> Recipe:
     for section, defaults in _read(_FOLDER / f"{_COMMON}.toml").items():
         if section in recipe or section in ("text", "data"):
             recipe[section] = defaults | recipe.get(section, {})
-    return recipe
+    return recipe | {"name": name}
 
 
 def _variant(own: Recipe, name: str) -> Recipe:
@@ -98,10 +98,7 @@ def _parse(value: str) -> Any:
 
 def load_recipe(name: str, changes: Iterable[str] = ()) -> Recipe:
     """A built-in recipe, or a file that changes the one which its `system` names; then each KEY=VALUE."""
-    if name.endswith(".toml"):
-        recipe = _variant(_read(Path(name)), Path(name).stem)
-    else:
-        recipe = _built_in(name) | {"name": name}
+    recipe = _variant(_read(Path(name)), Path(name).stem) if name.endswith(".toml") else _built_in(name)
     for change in changes:
         key, equals, value = change.partition("=")
         if not equals:
