@@ -47,8 +47,8 @@ table "Classifiers by representation, at the paper's sizes" "${files[@]}"
 for seed in $SEEDS; do
     run logistic-all "$seed" "$train" --recipe hybrid-paper --vectors "$word2vec"
     run default "$seed" "$train" --recipe hybrid --vectors "$word2vec"
-    run default-without-polarity "$seed" "$train" --recipe hybrid --vectors "$word2vec" \
+    run default-three-blocks "$seed" "$train" --recipe hybrid --vectors "$word2vec" \
         --set blocks=bow,bow-base,word2vec
-    best+=("$out"/{logistic-all,default,default-without-polarity}-seed$seed.jsonl)
+    best+=("$out"/{logistic-all,default,default-three-blocks}-seed$seed.jsonl)
 done
 table "The default recipe" --baseline "${best[0]}" "${best[@]}"

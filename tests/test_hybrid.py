@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.naive_bayes import MultinomialNB
 
 from fuzzysent_cli.features.document_bag import Reading
 from fuzzysent_cli.features.document_vectors import MeanVector
@@ -22,7 +23,8 @@ from fuzzysent_cli.model.trained import softmax
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.training.classifiers import CLASSIFIERS, classifier_logits, fit_classifier
-from fuzzysent_cli.training.hybrid_blocks import BagFitter
+from fuzzysent_cli.training.hybrid_bags import BagFitter
+from fuzzysent_cli.training.hybrid_evidence import EvidenceFitter
 from fuzzysent_cli.training.recipe import load_recipe
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -36,11 +38,15 @@ def random_texts(count):
     return [" ".join(generator.choices(words, k=generator.randint(1, 9))) for _ in range(count)]
 
 
+def dense(entries, count, width):
+    return csr_matrix((entries.values, (entries.rows, entries.columns)), (count, width)).toarray()
+
+
 def bag_rows(texts, reading, settings=None, labels=None, text_settings=None):
     posts = Posts(TextStages(text_settings or TextSettings()), texts)
     targets = np.eye(2)[labels or [row % 2 for row in range(len(texts))]]
     bag, entries = BagFitter(posts, reading, BAGS | (settings or {}))(np.arange(len(texts)), targets)
-    return csr_matrix((entries.values, (entries.rows, entries.columns)), (len(texts), bag.width)).toarray()
+    return dense(entries, len(texts), bag.width)
 
 
 def test_a_bag_is_scikit_learns_tf_idf():
@@ -81,6 +87,30 @@ def test_only_bow_base_has_the_dictionaries_and_both_obey_the_user():
     assert base[0].tolist() == base[1].tolist() == base[2].tolist()
 
 
+def test_the_evidence_is_scikit_learns_naive_bayes():
+    texts = [*random_texts(80), "zebra red"]
+    labels = [int(text.count("bad") > text.count("good")) for text in texts[:60]]
+    posts = Posts(TextStages(TextSettings()), texts)
+    block, fitted = EvidenceFitter(posts, 1.0)(np.arange(60), np.eye(2)[labels])
+    scored = dense(block.entries(posts), 81, block.width)
+    np.testing.assert_allclose(dense(fitted, 81, block.width)[60:], scored[60:], atol=1e-9)
+
+    counter = CountVectorizer(ngram_range=(1, 2)).fit(texts[:60])
+    bayes = MultinomialNB(fit_prior=False).fit(counter.transform(texts[:60]).sign(), labels)
+    odds = np.subtract(*bayes.predict_log_proba(counter.transform(texts)).T)
+    lengths = [len(text.split()) for text in texts]
+    np.testing.assert_allclose(
+        scored[:, 0] / block.scale[0] + block.centre[0], odds / np.sqrt(lengths), atol=1e-5
+    )
+
+
+def test_a_training_rows_evidence_owes_nothing_to_its_own_label():
+    texts = [f"word{number}" for number in range(50)] * 2
+    posts = Posts(TextStages(TextSettings()), texts, texts)
+    _, entries = EvidenceFitter(posts, 1.0)(np.arange(100), np.eye(2)[[0, 1] * 50])
+    assert not len(entries.values)
+
+
 def test_the_mean_is_over_known_words():
     table = WordVectors.of(["cat", "dog"], np.array([[1.0, 0], [0, 4]]))
     texts = ["Cat dog dog zebra", "zebra", "cat_dog"]
@@ -92,11 +122,11 @@ def test_the_mean_is_over_known_words():
 @pytest.mark.parametrize("present", [[0, 1], [0, 1, 2], [0, 3], [0, 2, 3, 4]])
 def test_a_graph_gives_scikit_learns_labels(name, present):
     generator = np.random.default_rng(0)
-    dense = generator.normal(size=(500, 70)) * (generator.random((500, 70)) < generator.random((500, 1)))
+    values = generator.normal(size=(500, 70)) * (generator.random((500, 70)) < generator.random((500, 1)))
     labels = np.take(
-        present, (dense[:, : len(present)] + generator.normal(size=(500, len(present)))).argmax(axis=1)
+        present, (values[:, : len(present)] + generator.normal(size=(500, len(present)))).argmax(axis=1)
     )
-    features, count = csr_matrix(dense), max(present) + 1
+    features, count = csr_matrix(values), max(present) + 1
     targets = np.eye(count)[labels[:250]] * generator.uniform(0.5, 2, (250, 1))
     classifier = fit_classifier(
         CLASSIFIERS[name], load_recipe("hybrid")[name], 0, 0.1, features[:250], targets
@@ -169,7 +199,7 @@ def test_five_labels_in_english_with_a_vector_file(fsent, tmp_path):
     fsent("train", "--recipe", "hybrid", "--vectors", vectors, "--dev", labelled, "-o", model, labelled)
     vectors.unlink()
     card = json.loads(fsent("info", model).stdout)
-    assert (card["classes"], card["widths"][2:]) == (5, [3, 5])
+    assert (card["classes"], card["widths"][2:]) == (5, [3, 5, 25])
     assert card["dev"]["accuracy"] > 0.8
 
 

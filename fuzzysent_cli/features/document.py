@@ -7,13 +7,16 @@ import numpy as np
 
 from fuzzysent_cli.features.document_bag import BagOfWords
 from fuzzysent_cli.features.document_block import Block, Entries
+from fuzzysent_cli.features.document_evidence import Evidence
 from fuzzysent_cli.features.document_polarity import PolaritySums
 from fuzzysent_cli.features.document_vectors import MeanVector
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.sequence import Run, equal_length_groups
 from fuzzysent_cli.features.state import State, nest, pack_strings, part, unpack_strings
 
-_KINDS: dict[str, type[Block]] = {kind.kind: kind for kind in (BagOfWords, MeanVector, PolaritySums)}
+_KINDS: dict[str, type[Block]] = {
+    kind.kind: kind for kind in (BagOfWords, MeanVector, PolaritySums, Evidence)
+}
 # A row is filled up with zeros to a multiple of this, so that posts of about one size share a run.
 _STEP = 32
 _ENTRIES_A_RUN = 8192

@@ -38,11 +38,18 @@ def word_keys(posts: Posts) -> np.ndarray:
 
 
 class Ngrams(NamedTuple):
-    """The post and the key of each n-gram that occurs, and each post's length."""
+    """The post, the last token and the key of each n-gram that occurs, and each post's length."""
 
     rows: np.ndarray
+    last_tokens: np.ndarray
     keys: np.ndarray
     lengths: np.ndarray
+
+
+def columns_of(keys: np.ndarray, ngrams: Ngrams) -> tuple[np.ndarray, np.ndarray]:
+    """Each n-gram's place among these sorted keys, and whether it is there."""
+    columns = np.searchsorted(keys, ngrams.keys).clip(max=len(keys) - 1)
+    return columns, keys[columns] == ngrams.keys
 
 
 @dataclass(frozen=True)
@@ -73,14 +80,14 @@ class Reading:
         posts = self.posts(posts)
         tokens, words = posts.analysis.tokens, word_keys(posts)
         ends, keys = np.arange(len(tokens)), words
-        found = [(tokens.text_of, keys)]
+        found = [(ends, keys)]
         while len(found) < self.longest and len(ends):
             goes_on = tokens.has_next[ends]
             ends = ends[goes_on] + 1
             keys = keys[goes_on] * _MULTIPLIER + words[ends]
-            found.append((tokens.text_of[ends], keys))
-        rows, keys = map(np.concatenate, zip(*found, strict=True))
-        return Ngrams(rows, keys, tokens.lengths)
+            found.append((ends, keys))
+        ends, keys = map(np.concatenate, zip(*found, strict=True))
+        return Ngrams(tokens.text_of[ends], ends, keys, tokens.lengths)
 
 
 class BagOfWords(Block):
@@ -93,8 +100,7 @@ class BagOfWords(Block):
         self.width = len(keys)
 
     def weigh(self, ngrams: Ngrams) -> Entries:
-        columns = np.searchsorted(self.keys, ngrams.keys)
-        known = self.keys.take(columns, mode="clip") == ngrams.keys
+        columns, known = columns_of(self.keys, ngrams)
         cells, counts = np.unique(ngrams.rows[known] * self.width + columns[known], return_counts=True)
         rows, columns = np.divmod(cells, self.width)
         if not self.unit_length:

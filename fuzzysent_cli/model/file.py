@@ -12,7 +12,7 @@ import orjson
 
 from fuzzysent_cli.errors import FsentError, brief
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 4 << 30
 # Real members pack to no less than a tenth or so; a bomb packs to a thousandth.
 _MOST_GROWTH, _FREE_GROWTH_BYTES = 20, 64 << 20
