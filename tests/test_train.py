@@ -1,11 +1,16 @@
 import json
+import re
 import subprocess
 import time
+from collections import Counter
 
 import pytest
 import torch
 from conftest import COMMAND, as_bytes
 from samples import labelled, predictions
+
+from fuzzysent_cli.training.examples import Example
+from fuzzysent_cli.training.holding_out import hold_out
 
 SMALL = ["--recipe", "ensemble", "--set", "filters=8", "--set", "epochs=6", "--set", "learning_rate=0.01"]
 ROWS, UNSEEN = labelled(300), labelled(60, seed=1)
@@ -30,6 +35,16 @@ def test_the_ensemble_learns_and_reports_its_dev_score(fsent, ensemble):
     assert summary["rows"] + summary["dev"]["n"] == len(ROWS)
     assert min(summary["dev"]["accuracy"], accuracy(fsent, path, UNSEEN)) > 0.9
     assert "--classes 5" in fsent("predict", "-m", path, "--classes", 5, input=["x"], status=2).stderr
+
+
+def test_a_retweet_is_held_out_with_its_original_and_no_label_is_held_out_whole():
+    forms = ["post number {}", "RT @someone: Post number {} https://t.co/x"]
+    examples = [Example(form.format(n), "ab"[n % 2], None, 1) for n in range(200) for form in forms]
+    examples += [Example(f"only one {n}", f"rare{n}", None, 1) for n in range(30)]
+    training, dev = hold_out(examples, 0.2, seed=0)
+    assert 70 <= len(dev) == len(examples) - len(training) <= 90
+    assert set(Counter(re.search(r"\d+", example.text)[0] for example in dev).values()) == {2}
+    assert {example.label for example in dev} == {"a", "b"}
 
 
 def test_the_same_seed_gives_the_same_file_with_or_without_the_pipe(fsent, ensemble, tmp_path):

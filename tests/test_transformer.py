@@ -49,6 +49,18 @@ def test_the_int8_graph_agrees_with_the_float_one(fsent, model, tmp_path):
     assert [p["score"] for p in fast] == pytest.approx([p["score"] for p in exact], abs=0.05)
 
 
+def test_a_saved_model_trains_further_without_its_encoder(fsent, model, tmp_path):
+    further, options = tmp_path / "further.fsent", [f"--set=model={model}", "--set=epochs=1"]
+    unmoved = ["--recipe=transformer", *options, "--set=learning_rate=1e-9", "-o", further]
+    (summary,) = fsent("train", *unmoved, input=ROWS, env={"HF_HUB_OFFLINE": "1"}).records
+    assert summary["dev"]["accuracy"] == summary["dev_before"]["accuracy"] > 0.9
+    before, after = (predictions(fsent("predict", "-m", path, input=ROWS)) for path in (model, further))
+    assert [p["score"] for p in after] == pytest.approx([p["score"] for p in before], abs=0.02)
+    assert (
+        "--recipe transformer" in fsent("train", *options, "-o", tmp_path / "m", input=ROWS, status=2).stderr
+    )
+
+
 def test_an_encoder_that_cannot_be_fetched_is_one_line(fsent, tmp_path):
     options = ["--recipe=transformer", "--set=encoder=nobody/nothing", "-o", tmp_path / "m.fsent"]
     (line,) = fsent("train", *options, input=ROWS, status=1, env={"HF_HUB_OFFLINE": "1"}).stderr.splitlines()

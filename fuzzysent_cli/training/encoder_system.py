@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 import torch
 from torch import Tensor, nn
 
 from fuzzysent_cli.errors import FsentError, UsageError, brief, require_extra
 from fuzzysent_cli.features.encoder import EncoderInputs
 from fuzzysent_cli.features.posts import Posts
-from fuzzysent_cli.training.export import check_size, export_graph
+from fuzzysent_cli.model.trained import TrainedModel
+from fuzzysent_cli.training.export import check_size, export_graph, restore_weights
 from fuzzysent_cli.training.loop import Group, Learner, fit
 from fuzzysent_cli.training.quantizing import quantize_products
 from fuzzysent_cli.training.system import Task, Trained
@@ -94,9 +96,7 @@ class EncoderLearner(Learner):
         return [*rates, (list(self.network.output.parameters()), 10 * learning_rate)]
 
 
-def train_system(task: Task) -> Trained:
-    settings = task.recipe["network"]
-    name = settings["encoder"]
+def _pretrained(name: str, most_pieces: int) -> tuple[Any, EncoderInputs]:
     if not name:
         raise UsageError(
             "name the encoder to fine-tune, such as --set encoder=FacebookAI/roberta-base, or a folder"
@@ -105,10 +105,33 @@ def train_system(task: Task) -> Trained:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         encoder = transformers.AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
         # Some encoders keep their first two positions for padding.
-        positions = getattr(encoder.config, "max_position_embeddings", settings["max_pieces"] + 2) - 2
-        inputs = EncoderInputs(tokenizer.backend_tokenizer.to_str(), min(settings["max_pieces"], positions))
+        positions = getattr(encoder.config, "max_position_embeddings", most_pieces + 2) - 2
+        return encoder, EncoderInputs(tokenizer.backend_tokenizer.to_str(), min(most_pieces, positions))
+
+
+def _rebuilt(start: TrainedModel) -> tuple[Any, EncoderInputs]:
+    """The encoder of a saved model, as yet without its weights."""
+    if not isinstance(start.inputs, EncoderInputs):
+        raise UsageError(f"{start.file.name} is not a transformer model; leave out --recipe transformer")
+    if "config" not in start.card["network"]:
+        raise FsentError(f"{start.file.name} is of format 1, which lacks the encoder's sizes; train it anew")
+    with fetching(start.file.name) as transformers:
+        config = transformers.AutoConfig.for_model(**start.card["network"]["config"])
+        # A configuration can name attention code to download.
+        options = {"trust_remote_code": False, "attn_implementation": "eager", "dtype": torch.float32}
+        return transformers.AutoModel.from_config(config, **options), start.inputs
+
+
+def train_system(task: Task) -> Trained:
+    settings, start = task.recipe["network"], task.start
+    name = settings["encoder"]
+    if start and name:
+        raise UsageError("set either model or encoder, not both")
+    encoder, inputs = _rebuilt(start) if start else _pretrained(name, settings["max_pieces"])
     network = EncoderNetwork(encoder, len(task.labels), settings["dropout"])
     check_size(network)
+    if start:
+        restore_weights(network, start, task.labels)
     history = fit(EncoderLearner(network, inputs.pieces(task.stages.clean(task.texts)), settings), task.job)
 
     example = {"pieces": np.array(inputs.pieces(["one two three"] * 2))}
@@ -116,7 +139,10 @@ def train_system(task: Task) -> Trained:
     sample = Posts(task.stages, task.texts[:: task.training_count // _CALIBRATION_TEXTS + 1])
     runs = (run for _, run in inputs.runs(sample))
     fast_graph = quantize_products(graph, runs) if task.recipe["training"]["quantize"] else None
-    facts = {
-        "network": {"system": "transformer", "encoder": Path(name).name if Path(name).is_dir() else name}
+    architecture = {
+        "system": "transformer",
+        "encoder": Path(name).name if Path(name).is_dir() else name,
+        "config": orjson.loads(encoder.config.to_json_string()),
     }
+    facts = {"network": start.card["network"] if start else architecture}
     return Trained("encoder", inputs, graph, fast_graph, history, facts)

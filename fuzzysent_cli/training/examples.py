@@ -5,19 +5,15 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import orjson
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.features.requests import Requests
-from fuzzysent_cli.model.trained import text_digests
 from fuzzysent_cli.records.labels import LabelReader, polarity_of
 from fuzzysent_cli.records.notes import note
 from fuzzysent_cli.records.opening import display_name
 from fuzzysent_cli.records.reading import read_batches
 from fuzzysent_cli.records.source import Batch, Source, field_value
-
-_LEAST_DEV_ROWS, _MOST_DEV_ROWS = 50, 5000
 
 
 @dataclass(slots=True)
@@ -108,19 +104,3 @@ class ExampleReader:
 
 def _is_weight(value: Any) -> bool:
     return isinstance(value, int | float) and 0 <= value < math.inf
-
-
-def hold_out(examples: list[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:
-    """Training and dev rows. Each label gives its share, and copies of a text stay on one side."""
-    count = len(examples)
-    if share:
-        share = min(max(share, min(_LEAST_DEV_ROWS / count, 0.2)), _MOST_DEV_ROWS / count)
-    digests = text_digests([example.text for example in examples])
-    _, firsts = np.unique(digests, return_index=True)
-    by_label: dict[str | None, list[int]] = {}
-    for row in np.random.default_rng(seed).permutation(firsts).tolist():
-        by_label.setdefault(examples[row].label, []).append(row)
-    held = [row for rows in by_label.values() for row in rows[: min(round(share * len(rows)), len(rows) - 1)]]
-    in_dev = np.isin(digests, digests[held]).tolist()
-    training = [example for example, is_dev in zip(examples, in_dev, strict=True) if not is_dev]
-    return training, [example for example, is_dev in zip(examples, in_dev, strict=True) if is_dev]

@@ -1,4 +1,4 @@
-"""A torch network as an ONNX graph, which scoring runs without torch."""
+"""A torch network as an ONNX graph, which scoring runs without torch, and back again."""
 
 import io
 import logging
@@ -12,8 +12,12 @@ import onnx
 import torch
 
 from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.model.file import GRAPH
+from fuzzysent_cli.model.trained import TrainedModel
 
 _MOST_WEIGHTS = (2 << 30) // 4 - (16 << 20)
+# These layers keep only what tells a model's own labels apart, so other labels need new ones.
+_HEAD = ("hidden.", "output.")
 
 
 @contextmanager
@@ -61,7 +65,13 @@ def export_graph(
     return graph
 
 
-def stored_weights(graph: bytes) -> dict[str, torch.Tensor]:
-    initializers = onnx.load_from_string(graph).graph.initializer
+def restore_weights(network: torch.nn.Module, model: TrainedModel, labels: list[str]) -> list[str]:
+    """Give the network a saved model's weights. Returns the names of those that start from nothing."""
+    initializers = onnx.load_from_string(model.file.read(GRAPH)).graph.initializer
     inside = [weight for weight in initializers if weight.data_location != onnx.TensorProto.EXTERNAL]
-    return {weight.name: torch.tensor(onnx.numpy_helper.to_array(weight)) for weight in inside}
+    weights = {weight.name: torch.tensor(onnx.numpy_helper.to_array(weight)) for weight in inside}
+    if labels == model.card["labels"]:
+        weights["output.bias"] = weights["output.bias"] + torch.tensor(model.card["bias"])
+    else:
+        weights = {name: weight for name, weight in weights.items() if not name.startswith(_HEAD)}
+    return network.load_state_dict(weights, strict=False).missing_keys

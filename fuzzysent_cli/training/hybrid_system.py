@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.evaluation.metrics import calibration_error
-from fuzzysent_cli.model.trained import softmax, text_digests
+from fuzzysent_cli.model.trained import softmax
 from fuzzysent_cli.training.calibration import fit_temperature
 from fuzzysent_cli.training.classifiers import (
     CLASSIFIERS,
@@ -17,6 +17,7 @@ from fuzzysent_cli.training.classifiers import (
     classifier_logits,
     fit_classifier,
 )
+from fuzzysent_cli.training.holding_out import folds
 from fuzzysent_cli.training.hybrid_blocks import Blocks
 from fuzzysent_cli.training.progress import progress_bar
 from fuzzysent_cli.training.recipe import choose
@@ -38,15 +39,8 @@ def _label_weights(targets: Targets) -> np.ndarray:
 
 
 def _folds(task: Task, rows: np.ndarray, labels: np.ndarray) -> list[Split]:
-    """Each label is dealt out evenly, and copies of a text stay together. With too few rows, no folds."""
-    count = task.recipe["classifier"]["folds"]
-    _, firsts, text_of = np.unique(text_digests([task.texts[row] for row in rows]), True, True)
-    shuffled = np.random.default_rng(task.job.seed).permutation(len(firsts))
-    dealt = shuffled[np.argsort(labels[firsts[shuffled]], kind="stable")]
-    fold_of = np.argsort(dealt)[text_of] % max(count, 1)
-    splits = [(fold_of != fold, fold_of == fold) for fold in range(min(count, len(firsts)))]
-    can_learn = all(len(np.unique(labels[learn])) > 1 for learn, _ in splits)
-    return [(rows[learn], rows[held]) for learn, held in splits] if can_learn else []
+    texts, count = [task.texts[row] for row in rows], task.recipe["classifier"]["folds"]
+    return [(rows[~held], rows[held]) for held in folds(texts, labels, count, task.job.seed)]
 
 
 def _judge(logits: np.ndarray, targets: Targets) -> dict[str, float]:

@@ -24,7 +24,8 @@ from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.training.card import assemble, dev_scores
 from fuzzysent_cli.training.devices import training_device
-from fuzzysent_cli.training.examples import Example, ExampleReader, hold_out
+from fuzzysent_cli.training.examples import Example, ExampleReader
+from fuzzysent_cli.training.holding_out import hold_out
 from fuzzysent_cli.training.loop import Job
 from fuzzysent_cli.training.recipe import Recipe, load_recipe
 from fuzzysent_cli.training.system import Task, Trained
@@ -60,6 +61,12 @@ class Order:
     force: bool = False
 
 
+def _start(recipe: Recipe) -> TrainedModel | None:
+    """The model to train further, if any."""
+    name = recipe.get("start", {}).get("model") or (recipe["system"] == "finetune" and BUNDLED)
+    return TrainedModel(open_model_file(name)) if name else None
+
+
 def _stages(recipe: Recipe, asked: dict[str, Any], start: TrainedModel | None) -> TextStages:
     if start is None:
         return TextStages(TextSettings().updated(recipe["text"]).updated(asked))
@@ -93,7 +100,7 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
         note(f"these labels are not read as sentiment, so there will be no score: {strange}; see --labels")
     asked = reader.agreed_request()
     recipe = recipe or load_recipe(_RECIPE_FOR_LANGUAGE[asked.get("lang", "en")], order.changes)
-    start = TrainedModel(open_model_file(recipe["start"]["model"] or BUNDLED)) if "start" in recipe else None
+    start = _start(recipe)
     if order.vectors and (start or recipe["system"] == "transformer"):
         raise UsageError(
             f"the recipe '{recipe['name']}' has its own word vectors; --vectors goes with --recipe ensemble"

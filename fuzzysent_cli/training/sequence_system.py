@@ -12,9 +12,8 @@ from fuzzysent_cli.errors import UsageError
 from fuzzysent_cli.features.lexical import NgramWeights
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.sequence import BLOCKS, SequenceInputs
-from fuzzysent_cli.model.file import GRAPH
 from fuzzysent_cli.text.tokens import Words
-from fuzzysent_cli.training.export import export_graph, stored_weights
+from fuzzysent_cli.training.export import export_graph, restore_weights
 from fuzzysent_cli.training.lexicon_rows import with_lexicon_rows
 from fuzzysent_cli.training.loop import Group, Learner, fit
 from fuzzysent_cli.training.networks.dilated import DilatedNetwork
@@ -28,9 +27,7 @@ from fuzzysent_cli.training.word_table import WordTable
 NETWORKS = {"ensemble": EnsembleNetwork, "dilated": DilatedNetwork, "default": ResidualNetwork}
 _FREE_AXES = {"semantic": 2, "word_type": 2, "scalars": 2, "position": 1}
 _TEXTS_A_BATCH = 10_000
-# These layers keep only what tells sentiment apart, so other classes need new ones.
-_HEAD = ("hidden.", "output.")
-# The rest then has further to move too.
+# Under a new head, the old layers have further to move too.
 _NEW_LAYER_BOOST, _OLD_LAYER_BOOST = 10, 4
 _CALIBRATION_TEXTS = 2000
 
@@ -163,7 +160,8 @@ def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
         inputs = SequenceInputs(known.blocks, known.ngrams, known.tables, known.longest)
         architecture = task.start.card["network"]
     else:
-        raise UsageError(f"{task.start.file.name} is not a CNN, so it cannot be fine-tuned by this recipe")
+        remedy = "give --recipe transformer" if task.start.card["inputs"] == "encoder" else "train it anew"
+        raise UsageError(f"{task.start.file.name} is not a CNN, so this recipe cannot fine-tune it; {remedy}")
     facts = {"network": architecture, "vectors": inputs.blocks, "coverage": coverage(inputs.tables, counts)}
     frequent = [word for word, count in counts.items() if count >= task.recipe["words"]["min_count"]]
     inputs.tables = [table.covering(frequent) for table in inputs.tables]
@@ -172,12 +170,7 @@ def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
     learner.fold_tables()
     learner.network = NETWORKS[architecture["system"]](inputs, len(task.labels), architecture)
     if task.start:
-        weights = stored_weights(task.start.file.read(GRAPH))
-        if task.labels != task.start.card["labels"]:
-            weights = {name: weight for name, weight in weights.items() if not name.startswith(_HEAD)}
-        else:
-            weights["output.bias"] = weights["output.bias"] + torch.tensor(task.start.card["bias"])
-        learner.new_weights = learner.network.load_state_dict(weights, strict=False).missing_keys
+        learner.new_weights = restore_weights(learner.network, task.start, task.labels)
     return learner, corpus, facts
 
 
