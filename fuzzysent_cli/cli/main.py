@@ -71,6 +71,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A batch is thousands of small objects with no cycles, which the collector would walk again and again.
     gc.set_threshold(200_000)
+    # Once glibc has freed so large a block, it keeps each batch's arrays' memory for the next batch.
+    bytes(30 << 20)
     # SIGPIPE stays ignored, as Python leaves it: a closed socket must not end the process.
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         with suppress(AttributeError):

@@ -12,6 +12,7 @@ from fuzzysent_cli.records.limits import MAX_NESTING, NESTED_TOO_DEEP
 from fuzzysent_cli.records.opening import UNDECODABLE
 
 _ESCAPE = rb"(?i)\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-f][0-9a-f]{2})|.)"
+_TAGS = re.compile(rb'"tokens":\[[^]]*+\],"pos":\[[^]]*+\]')
 _JSON_TYPES = {
     list: "an array",
     str: "a string",
@@ -29,15 +30,14 @@ def json_type(value: Any) -> str:
     return _JSON_TYPES.get(type(value), "a number")
 
 
-def parse_lines(lines: list[bytes], skips_tags: bool = False) -> list[Any]:
+def parse_lines(lines: list[bytes]) -> list[Any]:
     """For each line: its object, None if it is blank, or a `MalformedError`."""
     data = b"\n".join([b"", *lines, b""])
-    load = _without_tags if skips_tags and b'"pos":' in data[:2000] else orjson.loads
     values: list[Any] = []
     remaining = iter(lines)
     while len(values) < len(lines):
         try:
-            values.extend(map(load, remaining))
+            values.extend(map(orjson.loads, remaining))
         except orjson.JSONDecodeError:
             values.append(None)
 
@@ -57,12 +57,16 @@ def parse_lines(lines: list[bytes], skips_tags: bool = False) -> list[Any]:
     return values
 
 
-def _without_tags(line: bytes) -> Any:
-    """Freeing these many small strings costs half as much while they are in the processor's cache."""
-    record = orjson.loads(line)
-    if type(record) is dict and type(work := record.get("fsent")) is dict:
-        work["tokens"] = work["pos"] = work["phrases"] = None
-    return record
+def parse_without_tags(lines: list[bytes]) -> list[Any]:
+    """As `parse_lines`, but what `tag` wrote may be cut out first: it is half the cost of such a line."""
+    if lines and _TAGS.search(lines[0]):
+        lean, cuts = _TAGS.subn(b'"tokens":-1', b"\n".join(lines))
+        values = parse_lines(lean.split(b"\n"))
+        works = (value.get("fsent") for value in values if type(value) is dict)
+        # Unless every cut fell within `fsent`, one took something of the user's.
+        if [work.get("tokens") for work in works if type(work) is dict].count(-1) == cuts:
+            return values
+    return parse_lines(lines)
 
 
 def _risky_numbers(characters: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from fuzzysent_cli.records.blocks import Block
 from fuzzysent_cli.records.fields import AmbiguousFieldError
-from fuzzysent_cli.records.json_lines import MalformedError, parse_lines
+from fuzzysent_cli.records.json_lines import MalformedError, parse_lines, parse_without_tags
 from fuzzysent_cli.records.posts import plain_texts, posts_in
 from fuzzysent_cli.records.source import Batch, RecordError, Source
 
@@ -44,7 +44,7 @@ def _stops_the_run(error: Exception, source: Source) -> bool:
 
 
 def _parse_span(block: Block, lines: list[bytes], span: range, source: Source, need_text: bool) -> _Parsed:
-    values = parse_lines(lines[span.start : span.stop], source.skips_tags)
+    values = (parse_without_tags if source.skips_tags else parse_lines)(lines[span.start : span.stop])
     if texts := plain_texts(values, source):
         return _Parsed(Batch(values, texts, block.file, block.lines[span.start : span.stop]), span, 0, {})
 
