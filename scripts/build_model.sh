@@ -39,7 +39,7 @@ about="English posts. Human labels: SemEval 2013-17 task 4 as in TweetEval (CC B
 stated). Model-labelled: public tweets and variations of them, labelled by a fine-tuned FacebookAI/roberta-base \
 (MIT), whose subword vectors it starts from, and sentences composed from fsent's lexicons. It misses most sarcasm, and \
 knows nothing of events after 2020."
-# The bias was tuned on the dev sets of TweetEval and the five-point task.
+# The bias was tuned on the dev sets of TweetEval, the airline tweets and the five-point task.
 fsent train --soft --recipe default --vectors subwords:FacebookAI/roberta-base --set "about=$about" \
     --set "bias=[1.0, 0, 0, -0.2, 0.8]" --weight-field weight \
     --dev dev-calibration.jsonl -o default.fsent --force \

@@ -44,7 +44,8 @@ class WordTable(nn.Module):
 
     def forward(self, words: Tensor) -> Tensor:
         rows, pieces = self.pieces[words].unique(return_inverse=True)
-        table = self.projection(self.start[rows]) + self.offsets.index_select(0, rows) * self.movable[rows]
+        offsets = self.offsets.index_select(0, rows) * self.movable[rows]
+        table = self.projection(self.start.index_select(0, rows)) + offsets
         return nn.functional.embedding_bag(pieces, table.float(), mode="sum")
 
     @torch.no_grad()

@@ -48,6 +48,12 @@ def as_sequences(image: Tensor) -> Tensor:
     return image.permute(0, 2, 3, 1).squeeze(0)
 
 
+def _max_over_time(image: Tensor) -> Tensor:
+    """Pooling compares a token's channels all at once, where `max` takes them one at a time."""
+    texts = as_sequences(image).unsqueeze(1).permute(0, 3, 1, 2)
+    return nn.functional.adaptive_max_pool2d(texts, 1).flatten(1)
+
+
 class EnsembleNetwork(nn.Module):
     def __init__(self, inputs: SequenceInputs, classes: int, settings: dict[str, Any]) -> None:
         super().__init__()
@@ -62,5 +68,5 @@ class EnsembleNetwork(nn.Module):
     def forward(self, semantic: Tensor, word_type: Tensor, scalars: Tensor, position: Tensor) -> Tensor:
         image = as_image(self.join(semantic, word_type, scalars, position))
         # ReLU keeps order, so it may follow the max, where it has far fewer values to treat.
-        pooled = [as_sequences(convolution(image)).max(dim=1).values for convolution in self.convolutions]
+        pooled = [_max_over_time(convolution(image)) for convolution in self.convolutions]
         return self.output(self.dropout(torch.cat(pooled, dim=1).relu()))
