@@ -49,12 +49,12 @@ class Phrases:
         kept = np.flatnonzero(self.types > 1)
         at = self.at[kept]
         offsets = at - tokens.position[at]
-        spelling = tokens.words.spellings.__getitem__
+        words = tokens.spellings
         columns = (offsets, self.begins[kept], self.ends[kept], self.types[kept], rounded(self.scores[kept]))
         phrases = [
             {
                 "span": [begin - offset, end - offset],
-                "text": " ".join(map(spelling, tokens.numbers[begin:end].tolist())),
+                "text": " ".join(words[begin:end]),
                 "type": _TYPES[kind],
                 "score": score,
             }
