@@ -81,7 +81,6 @@ def predict(
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     # A CUDA context does not survive a fork.
     jobs = 1 if device == "cuda" else jobs or min(cores, _MOST_DEFAULT_JOBS)
-    source = replace(source, skips_tags=not keep)
     stream = partial(
         transform_stream, source, jobs=jobs, format=output_format, into=into, batch_size=predictor.batch_size
     )

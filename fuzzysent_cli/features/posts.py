@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
 from string import ascii_letters
 from typing import Any
 
@@ -18,7 +17,7 @@ from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.text.tagger import TAGS
 from fuzzysent_cli.text.tokens import Words
 
-_TAG_NAMES = np.array(TAGS, object)
+COMPACT = ("word_type", "polarity", "scope")
 _TAG_LETTERS = np.frombuffer(ascii_letters[: len(TAGS)].encode(), np.uint8)
 _TAG_OF_LETTER = np.full(256, -1)
 _TAG_OF_LETTER[_TAG_LETTERS] = range(len(TAGS))
@@ -78,33 +77,21 @@ class Posts:
         # Rounded as they are written, so that a model sees the same values with or without the pipe.
         return Marks(at, rounded(polarity[at]), rounded(scores[at]), scope_codes(phrases))
 
-    def token_lists(self) -> list[list[str]]:
-        return self.analysis.tokens.per_text(self.analysis.tokens.spellings)
-
-    def tag_names(self) -> list[list[str]]:
-        return self.analysis.tokens.per_text(_TAG_NAMES.take(self.analysis.tags).tolist())
-
-    def compact(self) -> list[dict[str, Any]]:
+    def compact(self) -> tuple[list[bytes], list[list[float]], list[bytes]]:
+        """Each post's COMPACT fields: a letter a token, three numbers a mark, and a digit a token."""
         tokens, marks = self.analysis.tokens, self.marks
         triples = np.empty((len(marks.at), 3), object)
         triples[:, 0], triples[:, 1], triples[:, 2] = tokens.position[marks.at], marks.polarity, marks.phrase
-        columns = (
-            tokens.per_text(_TAG_LETTERS.take(self.analysis.tags).tobytes().decode()),
+        return (
+            tokens.per_text(_TAG_LETTERS.take(self.analysis.tags).tobytes()),
             tokens.per_text(triples.ravel().tolist(), marks.at.repeat(3)),
-            tokens.per_text((marks.scope + _ZERO).tobytes().decode()),
+            tokens.per_text((marks.scope + _ZERO).tobytes()),
         )
-        return [
-            {"word_type": tags, "polarity": polarity, "scope": scope}
-            for tags, polarity, scope in zip(*columns, strict=True)
-        ]
 
-    def adopt(self, compact: list[Any]) -> bool:
-        """Take the features from upstream instead of working them out. False if they do not fit."""
+    def adopt(self, letters: list[Any], triples: list[Any], digits: list[Any]) -> None:
+        """Take the COMPACT fields from upstream instead of working them out, if they fit."""
         tokens = self.analysis.tokens
         try:
-            letters, triples, digits = (
-                list(map(itemgetter(name), compact)) for name in ("word_type", "polarity", "scope")
-            )
             tags = _TAG_OF_LETTER.take(np.frombuffer("".join(letters).encode(), np.uint8))
             scope = np.frombuffer("".join(digits).encode(), np.uint8) - _ZERO
             counts, excess = np.divmod(np.fromiter(map(len, triples), np.intp), 3)
@@ -116,10 +103,9 @@ class Posts:
                 and np.all((values[0] >= 0) & (values[0] < np.repeat(tokens.lengths, counts)))
                 and np.all(np.abs(values[1:]) <= 1)
             )
-        except (KeyError, TypeError, ValueError, OverflowError):
-            return False
+        except (TypeError, ValueError, OverflowError):
+            return
         if fits:
             self.analysis.tags = tags
             at = values[0].astype(np.intp) + np.repeat(tokens.starts, counts)
             self.marks = Marks(at, values[1], values[2], scope)
-        return bool(fits)

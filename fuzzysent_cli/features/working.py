@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from fuzzysent_cli.features.posts import Posts
+from fuzzysent_cli.features.members import clean_members, feature_members, tag_members, write_members
+from fuzzysent_cli.features.posts import COMPACT, Posts
 from fuzzysent_cli.features.requests import Request, Requests
 from fuzzysent_cli.records.notes import note_once
 from fuzzysent_cli.records.source import Batch, Record
 from fuzzysent_cli.text.lexicon import Lexicon
-from fuzzysent_cli.text.phrases import FUZZY_TYPES
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 
-_DERIVED = ("tokens", "pos", "phrases", "features")
 _NOTHING: dict[str, Any] = {}
 _RAW, _CLEANED, _FEATURIZED = range(3)
 
@@ -23,83 +22,61 @@ def stages_for(settings: TextSettings, lexicon: Lexicon | None = None) -> TextSt
     return TextStages(settings, lexicon)
 
 
-def picked(batch: Batch, indexes: Sequence[int]) -> tuple[list[Record], list[str]]:
-    """The records at these indexes, all of which have text, and their texts."""
-    texts: list[Any] = batch.texts
-    if len(indexes) == len(texts):
-        return batch.records, texts
-    return [batch.records[index] for index in indexes], [texts[index] for index in indexes]
+def _picked(column: list[Any], indexes: Sequence[int]) -> list[Any]:
+    return column if len(indexes) == len(column) else [column[index] for index in indexes]
 
 
-def take_up(
-    stages: TextStages, records: list[Record], texts: list[str]
-) -> Iterator[tuple[list[Record], Posts]]:
-    """The records as posts, in groups by how much of the earlier stages' work still holds for them."""
-    works = [record.get("fsent", _NOTHING) for record in records]
+def _earlier_work(batch: Batch, indexes: Sequence[int]) -> dict[str, list[Any]]:
+    """A column for each field that earlier stages wrote in these records."""
+    if batch.lifted:
+        return {name: _picked(column, indexes) for name, column in batch.lifted.items()}
+    works = [record.get("fsent", _NOTHING) for record in _picked(batch.records, indexes)]
     if not any(works) or not any("stamp" in work for work in works):
+        return {}
+    features = [found if type(found := work.get("features")) is dict else _NOTHING for work in works]
+    return {name: [work.get(name) for work in works] for name in ("clean", "stamp")} | {
+        name: [found.get(name) for found in features] for name in COMPACT
+    }
+
+
+def take_up(stages: TextStages, batch: Batch, indexes: Sequence[int]) -> Iterator[tuple[list[Record], Posts]]:
+    """These records, which all have text, as posts: in groups by how much of the earlier work still holds."""
+    records, texts = _picked(batch.records, indexes), _picked(batch.texts, indexes)
+    work = _earlier_work(batch, indexes)
+    if not work:
         yield records, Posts(stages, texts)
         return
-    cleaned = [work.get("clean") for work in works]
     stamps = stages.stamps(texts)
+    columns = stamps, work["stamp"], work["clean"], work.get("scope", [None] * len(texts))
     levels = [
-        _CLEANED + ("features" in work) if work.get("stamp") == stamp and type(clean) is str else _RAW
-        for work, stamp, clean in zip(works, stamps, cleaned, strict=True)
+        _RAW if found != stamp or type(clean) is not str else _CLEANED if scope is None else _FEATURIZED
+        for stamp, found, clean, scope in zip(*columns, strict=True)
     ]
-    for level in sorted(set(levels)):
-        columns: Any = records, texts, cleaned, works, stamps
-        if levels.count(level) < len(levels):
-            columns = [
-                [item for item, own in zip(column, levels, strict=True) if own == level] for column in columns
-            ]
-        some_records, some_texts, some_cleaned, some_works, some_stamps = columns
-        if level == _RAW and any("stamp" in work for work in some_works):
+    kinds = sorted(set(levels))
+    for level in kinds:
+        rows = [row for row, own in enumerate(levels) if own == level] if kinds[1:] else range(len(levels))
+        if level == _RAW and any(_picked(work["stamp"], rows)):
             note_once(
                 "some working fields came from other settings or another text; recomputing them from the text"
             )
-        posts = Posts(stages, some_texts, None if level == _RAW else some_cleaned)
-        posts.stamps = some_stamps
+        posts = Posts(stages, _picked(texts, rows), None if level == _RAW else _picked(work["clean"], rows))
+        posts.stamps = _picked(stamps, rows)
         if level == _FEATURIZED:
-            posts.adopt([work["features"] for work in some_works])
-        yield some_records, posts
-
-
-def _write_clean(records: list[Record], cleaned: Sequence[str], stamps: list[str], request: Request) -> None:
-    for record, clean, stamp in zip(records, cleaned, stamps, strict=True):
-        work = record.get("fsent")
-        if work is None:
-            record["fsent"] = {"clean": clean, "stamp": stamp}
-            continue
-        work["clean"], work["stamp"] = clean, stamp
-        if "tokens" in work:
-            for name in _DERIVED:
-                work.pop(name, None)
-    if request.carried:
-        for record in records:
-            record["fsent"]["asked"] = request.carried
+            posts.adopt(*(_picked(work[name], rows) for name in COMPACT))
+        yield _picked(records, rows), posts
 
 
 def add_clean(batch: Batch, requests: Requests) -> list[Record]:
     for request, indexes in requests.groups(batch):
-        stages = stages_for(TextSettings().updated(request.changes))
-        records, texts = picked(batch, indexes)
-        _write_clean(records, stages.clean(texts), stages.stamps(texts), request)
+        posts = Posts(stages_for(TextSettings().updated(request.changes)), _picked(batch.texts, indexes))
+        write_members(_picked(batch.records, indexes), clean_members(posts), request.carried)
     return batch.records
 
 
-def write_tags(records: list[Record], posts: Posts, request: Request) -> list[dict[str, Any]]:
-    """Write the fields of `clean` and `tag`. Returns each record's working fields."""
-    _write_clean(records, posts.cleaned, posts.stamps, request)
-    works = [record["fsent"] for record in records]
-    phrases = posts.analysis.phrases.listed(posts.analysis.tokens)
-    for work, tokens, tags, found in zip(works, posts.token_lists(), posts.tag_names(), phrases, strict=True):
-        work["tokens"], work["pos"], work["phrases"] = tokens, tags, found
-    return works
-
-
-def tagged(
+def grouped_posts(
     batch: Batch, requests: Requests, base: TextStages | None = None
-) -> Iterator[tuple[list[dict[str, Any]], Posts]]:
-    """Tag the batch, under a model's settings if given. Yields each group's working fields and posts."""
+) -> Iterator[tuple[list[Record], Posts, Request]]:
+    """The batch's posts in groups that are treated alike, under a model's settings if given."""
     for request, indexes in requests.groups(batch):
         settings = (base.settings if base else TextSettings()).updated(request.changes)
         if base and base.settings.lang != settings.lang:
@@ -107,20 +84,21 @@ def tagged(
                 indexes[0], f"the model is not for language '{settings.lang}'; name one that is with -m"
             )
         stages = stages_for(settings, base.lexicon if base else None)
-        for records, posts in take_up(stages, *picked(batch, indexes)):
-            yield write_tags(records, posts, request), posts
+        for records, posts in take_up(stages, batch, indexes):
+            yield records, posts, request
 
 
 def add_tags(batch: Batch, requests: Requests, only_fuzzy: bool = False) -> list[Record]:
-    works = [work for group, _ in tagged(batch, requests) for work in group]
-    if not only_fuzzy:
-        return batch.records
-    fuzzy = {id(work) for work in works if any(phrase["type"] in FUZZY_TYPES for phrase in work["phrases"])}
-    return [record for record in batch.records if id(record.get("fsent")) in fuzzy]
+    fuzzy = set()
+    for records, posts, request in grouped_posts(batch, requests):
+        write_members(records, tag_members(posts), request.carried)
+        if only_fuzzy:
+            rows = posts.analysis.tokens.text_of[posts.analysis.phrases.fuzzy()]
+            fuzzy |= {id(records[row]) for row in rows.tolist()}
+    return [record for record in batch.records if id(record) in fuzzy] if only_fuzzy else batch.records
 
 
 def add_features(batch: Batch, requests: Requests) -> list[Record]:
-    for works, posts in tagged(batch, requests):
-        for work, features in zip(works, posts.compact(), strict=True):
-            work["features"] = features
+    for records, posts, request in grouped_posts(batch, requests):
+        write_members(records, feature_members(posts), request.carried)
     return batch.records

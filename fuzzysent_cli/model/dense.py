@@ -9,13 +9,20 @@ from typing import IO, BinaryIO
 import numpy as np
 
 from fuzzysent_cli.errors import UsageError
+from fuzzysent_cli.features.members import Members, feature_members, tag_members, write_members
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.requests import Requests
 from fuzzysent_cli.features.sequence import SequenceInputs
-from fuzzysent_cli.features.working import tagged
+from fuzzysent_cli.features.working import grouped_posts
 from fuzzysent_cli.model.base import Model
 from fuzzysent_cli.records.source import Batch, Record
+from fuzzysent_cli.records.writing import dump_value
 from fuzzysent_cli.text.phrases import rounded
+
+
+def _dense_members(posts: Posts, vectors: list[dict[str, np.ndarray]]) -> Members:
+    dense = ({name: rounded(array).tolist() for name, array in own.items()} for own in vectors)
+    return [*tag_members(posts), b',"features":', [dump_value(own).encode() for own in dense]]
 
 
 class DenseFeatures:
@@ -31,18 +38,16 @@ class DenseFeatures:
         self._spools: dict[str, IO[bytes]] = defaultdict(tempfile.TemporaryFile)
 
     def add(self, batch: Batch, in_records: bool, in_arrays: bool) -> list[Record]:
-        vectors_of = {}
-        for works, posts in tagged(batch, self._requests, self._stages):
+        vectors_of: dict[int, dict[str, np.ndarray]] = {}
+        for records, posts, request in grouped_posts(batch, self._requests, self._stages):
             blocks = self._inputs.dense(posts)
             by_text = zip(*map(posts.analysis.tokens.per_text, blocks.values()), strict=True)
-            for work, compact, arrays in zip(works, posts.compact(), by_text, strict=True):
-                vectors = vectors_of[id(work)] = dict(zip(blocks, arrays, strict=True))
-                dense = (
-                    {name: rounded(array).tolist() for name, array in vectors.items()} if in_records else None
-                )
-                work["features"] = dense or compact
+            own = [dict(zip(blocks, arrays, strict=True)) for arrays in by_text]
+            vectors_of |= dict(zip(map(id, records), own, strict=True))
+            members = _dense_members(posts, own) if in_records else feature_members(posts)
+            write_members(records, members, request.carried)
         for record in batch.records if in_arrays else ():
-            vectors = vectors_of.get(id(record.get("fsent")), self._empty)
+            vectors = vectors_of.get(id(record), self._empty)
             for name, array in (
                 vectors | {"lengths": np.array([len(vectors["semantic"])], np.int64)}
             ).items():

@@ -27,7 +27,7 @@ def explain(scorer: Scorer, posts: Posts, predictions: list[Prediction]) -> list
     """Contributions are changes in `score`, or in the label's probability where classes have no order."""
     phrases = posts.analysis.phrases.listed(posts.analysis.tokens)
     contributions: list[list[float]] = [[] for _ in predictions]
-    token_lists = posts.token_lists()
+    token_lists = posts.analysis.tokens.lists()
     variants, whole = _variants(token_lists), 0.0
     while batch := list(islice(variants, _VARIANTS_A_BATCH)):
         owners, are_whole, texts = zip(*batch, strict=True)

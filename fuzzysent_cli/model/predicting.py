@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from fuzzysent_cli.features.members import feature_members, write_members
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.requests import Request, Requests
-from fuzzysent_cli.features.working import picked, stages_for, take_up, write_tags
+from fuzzysent_cli.features.working import stages_for, take_up
 from fuzzysent_cli.model.explaining import explain
 from fuzzysent_cli.model.loading import load_model
 from fuzzysent_cli.model.predictions import BATCH_SIZE, Prediction, Scorer
@@ -84,13 +85,12 @@ class Predictor:
         self, scorer: Scorer, records: list[Record], posts: Posts, request: Request
     ) -> list[Prediction]:
         predictions = scorer.predict(posts)
-        if self.keep_work:
-            for work, features in zip(write_tags(records, posts, request), posts.compact(), strict=True):
-                work["features"] = features
         if labelled := _labelled(records):
             seen = scorer.model.trained_on([posts.texts[row] for row in labelled])
             for row in seen.nonzero()[0].tolist():
                 predictions[labelled[row]]["in_training"] = True
+        if self.keep_work:
+            write_members(records, feature_members(posts), request.carried)
         if self.explain:
             for prediction, explanation in zip(predictions, explain(scorer, posts, predictions), strict=True):
                 prediction["explanation"] = explanation
@@ -112,7 +112,7 @@ class Predictor:
             stages = scorer.model.stages
             if changes := {name: request.changes[name] for name in _HONOURED if name in request.changes}:
                 stages = stages_for(stages.settings.updated(changes), stages.lexicon)
-            for records, posts in take_up(stages, *picked(batch, indexes)):
+            for records, posts in take_up(stages, batch, indexes):
                 results.append((records, self._predict(scorer, records, posts, request)))
         if None in batch.texts:
             results.append(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from fuzzysent_cli.errors import FsentError
@@ -20,6 +21,10 @@ class Block:
     lines: Sequence[int]  # where in the file each line of `data` came from
     originals: list[bytes] | None = None  # what stood there, if it was not JSON Lines
     faults: dict[int, str] = field(default_factory=dict)  # lines known to be malformed, by position
+
+    @cached_property
+    def json_lines(self) -> list[bytes]:
+        return self.data.splitlines()
 
 
 class Row(NamedTuple):

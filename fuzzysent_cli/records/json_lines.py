@@ -12,7 +12,6 @@ from fuzzysent_cli.records.limits import MAX_NESTING, NESTED_TOO_DEEP
 from fuzzysent_cli.records.opening import UNDECODABLE
 
 _ESCAPE = rb"(?i)\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-f][0-9a-f]{2})|.)"
-_TAGS = re.compile(rb'"tokens":\[[^]]*+\],"pos":\[[^]]*+\]')
 _JSON_TYPES = {
     list: "an array",
     str: "a string",
@@ -55,18 +54,6 @@ def parse_lines(lines: list[bytes]) -> list[Any]:
         except MalformedError as error:
             values[index] = error.with_traceback(None)
     return values
-
-
-def parse_without_tags(lines: list[bytes]) -> list[Any]:
-    """As `parse_lines`, but what `tag` wrote may be cut out first: it is half the cost of such a line."""
-    if lines and _TAGS.search(lines[0]):
-        lean, cuts = _TAGS.subn(b'"tokens":-1', b"\n".join(lines))
-        values = parse_lines(lean.split(b"\n"))
-        works = (value.get("fsent") for value in values if type(value) is dict)
-        # Unless every cut fell within `fsent`, one took something of the user's.
-        if [work.get("tokens") for work in works if type(work) is dict].count(-1) == cuts:
-            return values
-    return parse_lines(lines)
 
 
 def _risky_numbers(characters: np.ndarray) -> np.ndarray:

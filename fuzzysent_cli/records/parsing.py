@@ -6,7 +6,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from fuzzysent_cli.records.blocks import Block
 from fuzzysent_cli.records.fields import AmbiguousFieldError
-from fuzzysent_cli.records.json_lines import MalformedError, parse_lines, parse_without_tags
+from fuzzysent_cli.records.json_lines import MalformedError, parse_lines
+from fuzzysent_cli.records.lifting import lift_work
 from fuzzysent_cli.records.posts import plain_texts, posts_in
 from fuzzysent_cli.records.source import Batch, RecordError, Source
 
@@ -43,8 +44,11 @@ def _stops_the_run(error: Exception, source: Source) -> bool:
     return source.on_error == "stop" or isinstance(error, AmbiguousFieldError)
 
 
-def _parse_span(block: Block, lines: list[bytes], span: range, source: Source, need_text: bool) -> _Parsed:
-    values = (parse_without_tags if source.skips_tags else parse_lines)(lines[span.start : span.stop])
+def _parse_span(block: Block, span: range, source: Source, need_text: bool) -> _Parsed:
+    lifted = lift_work(block.data, len(span)) if source.lifts_work and len(span) == len(block.lines) else None
+    if lifted and (texts := plain_texts(lifted[0], source)):
+        return _Parsed(Batch(lifted[0], texts, block.file, block.lines, lifted[1]), span, 0, {})
+    values = parse_lines(block.json_lines[span.start : span.stop])
     if texts := plain_texts(values, source):
         return _Parsed(Batch(values, texts, block.file, block.lines[span.start : span.stop]), span, 0, {})
 
@@ -75,14 +79,14 @@ def process_block(
     block: Block, source: Source, work: Callable[[Batch], Result], need_text: bool = True
 ) -> Outcome[Result]:
     """Run `work` on the block's posts. A record that it refuses counts as a malformed line."""
-    lines = block.data.splitlines()
+    count = len(block.lines)
     outcome: Outcome[Result] = Outcome()
     faults: dict[int, Exception] = {index: MalformedError(cause) for index, cause in block.faults.items()}
     skipping = source.on_error == "skip"
-    spans = [range(len(lines) if skipping else min(faults, default=len(lines)))]
+    spans = [range(count if skipping else min(faults, default=count))]
     while spans:
         span = spans.pop()
-        batch, origins, events, found = _parse_span(block, lines, span, source, need_text)
+        batch, origins, events, found = _parse_span(block, span, source, need_text)
         faults |= found
         if any(_stops_the_run(error, source) for error in found.values()):
             spans.clear()
@@ -107,6 +111,6 @@ def process_block(
 
     for index, fault in sorted(faults.items()):
         where = f"{block.file}:{block.lines[index]}"
-        original = block.originals[index] if block.originals else lines[index] + b"\n"
+        original = block.originals[index] if block.originals else block.json_lines[index] + b"\n"
         outcome.faults.append(Fault(where, str(fault), original, not _stops_the_run(fault, source)))
     return outcome

@@ -24,8 +24,8 @@ class Source:
     rejects: str | None = None
     # Posts given on the command line, in place of files.
     texts: tuple[str, ...] = ()
-    # The command has no use for the working fields that `tag` wrote, and will drop them.
-    skips_tags: bool = False
+    # The command rewrites or drops the stages' working fields, so they may reach it as `Batch.lifted`.
+    lifts_work: bool = False
 
 
 class RecordError(FsentError):
@@ -45,6 +45,8 @@ class Batch:
     texts: list[str | None]
     file: str = "<records>"
     lines: Sequence[int] = ()
+    # Working fields that were taken out of the records, as columns.
+    lifted: dict[str, list[Any]] | None = None
 
     def labels(self) -> list[Any]:
         """Each record's gold label as written, or None."""

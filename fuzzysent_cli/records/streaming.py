@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -32,7 +33,7 @@ def transform_stream(
     writer: Any = None,
 ) -> None:
     """Write what `transform` makes of each batch, in order. It may run in forked workers."""
-    output = output or sys.stdout.buffer
+    output, source = output or sys.stdout.buffer, replace(source, lifts_work=True)
     with suppress(OSError):
         widen_pipe(output.fileno())
 

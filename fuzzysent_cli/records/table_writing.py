@@ -6,9 +6,12 @@ import tempfile
 from collections.abc import Iterable
 from typing import Any, BinaryIO, NamedTuple
 
+import orjson
+
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.escaping import spreadsheet_safe, terminal_safe
 from fuzzysent_cli.records.fields import PREDICTION_FLAGS, Record
+from fuzzysent_cli.records.json_lines import parse_exactly
 from fuzzysent_cli.records.limits import MAX_COLUMNS
 from fuzzysent_cli.records.writing import dump_value, write_all
 
@@ -27,6 +30,8 @@ class Run(NamedTuple):
 def _flatten(record: Record, prefix: str, columns: list[str], cells: list[Any]) -> None:
     for key, value in record.items():
         kind = type(value)
+        if kind is orjson.Fragment:
+            value, kind = parse_exactly(orjson.dumps(value)), dict
         if kind is dict and value:
             _flatten(value, f"{prefix}{key}.", columns, cells)
             continue

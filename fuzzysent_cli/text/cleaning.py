@@ -89,6 +89,4 @@ class Cleaner:
         tokens = self._chunks.tokenize(texts)
         if self._meanings is None:
             return tokens
-        return self.tokenize(
-            [" ".join(self._meanings.replace(words)) for words in tokens.per_text(tokens.spellings)]
-        )
+        return self.tokenize([" ".join(self._meanings.replace(words)) for words in tokens.lists()])

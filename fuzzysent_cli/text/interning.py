@@ -29,6 +29,23 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
 
 
+def _windows(data: bytes | np.ndarray) -> np.ndarray:
+    """The KEY_BYTES bytes from each place on, as one item."""
+    return np.ndarray(len(data) - KEY_BYTES + 1, f"V{KEY_BYTES}", data, strides=(1,))
+
+
+def gathered(data: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """These ranges of the bytes end to end, and where each ends. KEY_BYTES more must follow the last."""
+    ends = np.cumsum(sizes)
+    places, total = ends - sizes, ends[-1] if len(ends) else 0
+    joined = np.empty(total + KEY_BYTES, np.uint8)
+    # Windows are written in order, so each covers what the one before it wrote past its own end.
+    _windows(joined)[places] = _windows(data)[starts]
+    long = np.flatnonzero(sizes > KEY_BYTES)
+    joined[ranges(places[long], sizes[long])] = data.take(ranges(starts[long], sizes[long]))
+    return joined[:total], ends
+
+
 def grown(array: np.ndarray, rows: int) -> np.ndarray:
     """The array, or a larger copy, with room for this many rows."""
     if rows <= len(array):
@@ -59,7 +76,7 @@ class Spans(NamedTuple):
 
     def heads(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The first and second eight bytes at each start."""
-        both = np.ndarray(len(self.data) - 15, "V16", self.data, strides=(1,))[starts].view("<u8")
+        both = _windows(self.data)[starts].view("<u8")
         return both[::2], both[1::2]
 
 
@@ -90,11 +107,9 @@ class Interner:
         )
 
         numbers, firsts = self._number(low, high)
-        packed = np.maximum(
-            np.frombuffer(data, np.uint8).take(ranges(starts[firsts], sizes[firsts] + 1)), _SPACE
-        )
+        packed, _ = gathered(np.frombuffer(data, np.uint8), starts[firsts], sizes[firsts] + 1)
         self.bytes_seen += len(packed)
-        return Interned(numbers, counts, packed.tobytes().decode().split(" ")[:-1])
+        return Interned(numbers, counts, np.maximum(packed, _SPACE).tobytes().decode().split(" ")[:-1])
 
     def prefixes(self, spans: Spans, starts: np.ndarray, room: np.ndarray) -> np.ndarray:
         """A row for each start: the number of the string of 1 byte there, of 2, and so on; 0 if unknown."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzysent_cli.text.interning import ranges
 from fuzzysent_cli.text.terms import AFTER, BEFORE, NEAREST, Role, Terms
 from fuzzysent_cli.text.tokens import Tokens
 
@@ -44,21 +45,19 @@ class Phrases:
     negated: np.ndarray
     contrast: np.ndarray
 
+    def fuzzy(self) -> np.ndarray:
+        """The sentiment words of the phrases that have one of the paper's eight types."""
+        return self.at[np.isin(self.types, [_TYPES.index(name) for name in FUZZY_TYPES])]
+
     def listed(self, tokens: Tokens) -> list[list[dict[str, Any]]]:
         """Each text's phrases. A bare sentiment word is none."""
         kept = np.flatnonzero(self.types > 1)
-        at = self.at[kept]
-        offsets = at - tokens.position[at]
-        words = tokens.spellings
-        columns = (offsets, self.begins[kept], self.ends[kept], self.types[kept], rounded(self.scores[kept]))
+        at, begins, sizes = self.at[kept], self.begins[kept], self.ends[kept] - self.begins[kept]
+        texts = Tokens(tokens.words, tokens.numbers.take(ranges(begins, sizes)), sizes).texts()
+        columns = (tokens.position[begins], sizes, self.types[kept], rounded(self.scores[kept]))
         phrases = [
-            {
-                "span": [begin - offset, end - offset],
-                "text": " ".join(words[begin:end]),
-                "type": _TYPES[kind],
-                "score": score,
-            }
-            for offset, begin, end, kind, score in zip(*(column.tolist() for column in columns), strict=True)
+            {"span": [begin, begin + size], "text": text, "type": _TYPES[kind], "score": score}
+            for text, begin, size, kind, score in zip(texts, *(c.tolist() for c in columns), strict=True)
         ]
         return tokens.per_text(phrases, at)
 

@@ -3,7 +3,10 @@
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
+
+import numpy as np
 
 from fuzzysent_cli.text.analysis import Analyser, Analysis
 from fuzzysent_cli.text.cleaning import Cleaner
@@ -40,8 +43,8 @@ class TextStages:
 
     def stamps(self, texts: Sequence[str]) -> list[str]:
         """A short mark of each text and of these settings, by which later stages trust earlier work."""
-        crc32, digest = zlib.crc32, self._digest
-        return [crc32(text.encode(), digest).to_bytes(4).hex() for text in texts]
+        sums = map(zlib.crc32, map(str.encode, texts), repeat(self._digest))
+        return np.fromiter(sums, ">u4", len(texts)).tobytes().hex(" ", 4).split()
 
     def clean(self, texts: Sequence[str]) -> list[str]:
         return self.cleaner.tokens(texts).texts()

@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 
 from fuzzysent_cli.text.interning import Interner, grown
+from fuzzysent_cli.text.joining import Joiner
 
 # Past these, the caches start again.
 MOST_WORDS, MOST_BYTES = 110_000, 6_000_000
-
-
-def _objects(words: list[str]) -> np.ndarray:
-    return np.array(words, object)
 
 
 class Words:
@@ -22,7 +19,7 @@ class Words:
 
     def __init__(self) -> None:
         self.spellings = ["\0"]
-        self._interner = Interner()
+        self._interner, self._joiner = Interner(), Joiner()
         self._columns: dict[Callable[[list[str]], np.ndarray], tuple[np.ndarray, int]] = {}
 
     @property
@@ -37,13 +34,15 @@ class Words:
             fresh = compute(self.spellings[done:])
             if values is None:
                 # Memory that is reserved costs nothing until it is written, and growing would copy.
-                values = np.empty(
-                    (0 if fresh.dtype == object else 2 * MOST_WORDS, *fresh.shape[1:]), fresh.dtype
-                )
+                values = np.empty((2 * MOST_WORDS, *fresh.shape[1:]), fresh.dtype)
             values = grown(values, count)
             values[done:count] = fresh
             self._columns[compute] = values, count
         return values[:count]
+
+    def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytes:
+        self._joiner.add(self.spellings[self._joiner.count :])
+        return self._joiner.lines(numbers, lengths)
 
     def tokenize(self, cleaned: Sequence[str]) -> "Tokens":
         numbers, lengths, new = self._interner.intern(cleaned)
@@ -89,11 +88,15 @@ class Tokens:
         return has_next
 
     @cached_property
-    def spellings(self) -> list[str]:
-        return self.lookup(_objects).tolist()
+    def lines(self) -> bytes:
+        """Each text as a line of UTF-8, with spaces between its tokens."""
+        return self.words.lines(self.numbers, self.lengths)
 
     def texts(self) -> list[str]:
-        return list(map(" ".join, self.per_text(self.spellings)))
+        return self.lines.decode().split("\n")[:-1]
+
+    def lists(self) -> list[list[str]]:
+        return [text.split(" ") if text else [] for text in self.texts()]
 
     def per_text(self, values: Any, at: np.ndarray | None = None) -> list[Any]:
         """Slice a list or string that has an item per token, or per token listed in `at`, into texts."""

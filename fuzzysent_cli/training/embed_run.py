@@ -11,7 +11,7 @@ from gensim.models.fasttext import save_facebook_model
 from smart_open.compression import compression_wrapper
 
 from fuzzysent_cli.features.requests import Requests
-from fuzzysent_cli.features.working import picked, stages_for, take_up
+from fuzzysent_cli.features.working import stages_for, take_up
 from fuzzysent_cli.records.notes import note
 from fuzzysent_cli.records.reading import read_batches
 from fuzzysent_cli.records.source import Source
@@ -29,7 +29,7 @@ def _sentences(source: Source, requests: Requests) -> Iterator[list[str]]:
         for batch in read_batches(source):
             for request, indexes in requests.groups(batch):
                 stages = stages_for(TextSettings().updated(request.changes))
-                for _, posts in take_up(stages, *picked(batch, indexes)):
+                for _, posts in take_up(stages, batch, indexes):
                     yield from (text.lower().split() for text in posts.cleaned)
             advance(len(batch.records))
 

@@ -1,0 +1,34 @@
+"""Numbered strings back into texts, all in NumPy, with no object made for any one string."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fuzzysent_cli.text.interning import KEY_BYTES, gathered, grown
+
+
+class Joiner:
+    """Strings are numbered from 1 as they are added. None holds a space."""
+
+    def __init__(self, strings: Iterable[str] = ()) -> None:
+        self.count = 1
+        # String n and a space are data[bounds[n]:bounds[n + 1]]. String 0 is empty.
+        self._data, self._bounds = np.zeros(1, np.uint8), np.array([0, 1])
+        self.add(strings)
+
+    def add(self, strings: Iterable[str]) -> None:
+        fresh = np.frombuffer(" ".join([*strings, ""]).encode(), np.uint8)
+        used, ends = self._bounds[self.count], np.flatnonzero(fresh == ord(" ")) + 1
+        self._data = grown(self._data, used + len(fresh) + KEY_BYTES)
+        self._data[used : used + len(fresh)] = fresh
+        first, self.count = self.count + 1, self.count + len(ends)
+        self._bounds = grown(self._bounds, self.count + 1)
+        self._bounds[first : self.count + 1] = used + ends
+
+    def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytes:
+        """A line of UTF-8 for each length: that many strings, with spaces between them."""
+        numbers = np.insert(numbers, np.cumsum(lengths)[lengths == 0], 0)
+        starts = self._bounds.take(numbers)
+        data, ends = gathered(self._data, starts, self._bounds[1:].take(numbers) - starts)
+        data[ends.take(np.cumsum(lengths.clip(1)) - 1) - 1] = ord("\n")
+        return data.tobytes()
