@@ -95,4 +95,4 @@ class FastTextVectors(WordVectors):
     @classmethod
     def from_state(cls, state: Mapping[str, np.ndarray]) -> Self:
         hashing = Hashing(*state["hashing"].tolist())
-        return cls(unpack_strings(state["names"]), state["table"].astype(np.float32), hashing)
+        return cls(unpack_strings(state["names"]), state["table"], hashing)

@@ -28,18 +28,16 @@ def _ngrams(tokens: Tokens) -> list[tuple[np.ndarray, np.ndarray]]:
     return grams
 
 
-def _in_text(text_of: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    return text_of << 32 | hashes
-
-
-def _repeats(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The indexes of the keys that occur more than once, and how often each of them does."""
-    order = np.argsort(keys)
-    ordered = keys.take(order)
-    same = np.concatenate(([False], ordered[1:] == ordered[:-1], [False]))
+def _repeats(at: np.ndarray, hashes: np.ndarray, text_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those of these tokens whose n-gram occurs again in their text, and how often it does."""
+    # Sorting packed pairs is several times as fast as `argsort`.
+    pairs = np.sort(hashes.take(at).astype(np.int64) << 32 | at)
+    at = pairs & 0xFFFFFFFF
+    keys = pairs - at + text_of.take(at)
+    same = np.concatenate(([False], keys[1:] == keys[:-1], [False]))
     repeated = np.flatnonzero(same[1:] | same[:-1])
     counts = np.diff(np.flatnonzero(~same[repeated]), append=len(repeated))
-    return order[repeated], np.repeat(counts, counts)
+    return at[repeated], np.repeat(counts, counts)
 
 
 class NgramWeights:
@@ -47,8 +45,10 @@ class NgramWeights:
 
     def __init__(self, keys: np.ndarray, frequencies: np.ndarray, texts: int) -> None:
         self.keys, self.frequencies, self.texts = keys, frequencies, texts
-        self._keys = np.append(keys, _PAST_ALL_KEYS)
-        self._idf = np.log(texts / np.append(frequencies, 1)).astype(np.float32)
+        # A key lies beside its IDF, so that one wait on memory brings both.
+        self._entries = np.empty(len(keys) + 1, [("key", np.uint32), ("idf", np.float32)])
+        self._entries["key"] = np.append(keys, _PAST_ALL_KEYS)
+        self._entries["idf"] = np.log(texts / np.append(frequencies, 1))
         # The keys are sorted hashes, so their top bits say where to start looking.
         bits = max(len(keys), 1).bit_length() + 1
         self._shift = np.uint32(32 - bits)
@@ -61,7 +61,7 @@ class NgramWeights:
         for tokens in batches:
             texts += len(tokens.lengths)
             for hashes, fits in _ngrams(tokens):
-                pairs = np.sort(_in_text(tokens.text_of[fits], hashes[fits]))
+                pairs = np.sort(tokens.text_of[fits] << 32 | hashes[fits])
                 seen.append(pairs[np.diff(pairs, prepend=-1) != 0].astype(np.uint32))
         keys, frequencies = np.unique(np.concatenate(seen), return_counts=True)
         keys, frequencies = keys[frequencies > 1], frequencies[frequencies > 1]
@@ -69,15 +69,17 @@ class NgramWeights:
         return cls(keys[kept], frequencies[kept].astype(np.uint32), texts)
 
     def _look_up(self, hashes: np.ndarray) -> np.ndarray:
-        at = self._first.take(hashes >> self._shift).astype(np.intp)
-        short = np.flatnonzero(self._keys.take(at) < hashes)
+        at = self._first.take(hashes >> self._shift)
+        found = self._entries.take(at)
+        short = np.flatnonzero(found["key"] < hashes)
+        at = at.take(short)
         while len(short):
-            at[short] += 1
-            short = short[self._keys.take(at[short]) < hashes[short]]
-        return self._idf.take(np.where(self._keys.take(at) == hashes, at, len(self.keys)))
-
-    def _word_idf(self, words: list[str]) -> np.ndarray:
-        return self._look_up(_word_hashes(words))
+            at += 1
+            found[short] = following = self._entries.take(at)
+            still = np.flatnonzero(following["key"] < hashes.take(short))
+            short, at = short.take(still), at.take(still)
+        is_known = found["key"] == hashes
+        return found["idf"] * is_known + self._entries["idf"][-1] * ~is_known
 
     def vectors(self, tokens: Tokens) -> np.ndarray:
         """TF is the count over the text's length. Of one size, the leftmost n-gram comes first."""
@@ -86,11 +88,9 @@ class NgramWeights:
         once = np.repeat((1 / tokens.lengths.clip(1)).astype(np.float32), tokens.lengths)
         column, candidates = 0, np.arange(size)
         for last, (hashes, fits) in enumerate(_ngrams(tokens)):
-            weights = (self._look_up(hashes) if last else tokens.lookup(self._word_idf)) * once * fits
+            weights = self._look_up(hashes) * once * fits
             # Only an n-gram whose beginning repeats can repeat.
-            candidates = candidates[fits[candidates]]
-            repeated, counts = _repeats(_in_text(tokens.text_of[candidates], hashes[candidates]))
-            candidates = candidates[repeated]
+            candidates, counts = _repeats(candidates[fits[candidates]], hashes, tokens.text_of)
             weights[candidates] *= counts
             for offset in range(last, -1, -1):
                 columns[column, offset:] = weights[: max(size - offset, 0)]

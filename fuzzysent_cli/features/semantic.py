@@ -9,11 +9,14 @@ from typing import ClassVar, Self
 import numpy as np
 
 from fuzzysent_cli.features.state import pack_strings, unpack_strings
-from fuzzysent_cli.text.interning import KEY_BYTES, PrefixTable, Spans
+from fuzzysent_cli.text.interning import KEY_BYTES, PrefixTable, Spans, grown
+from fuzzysent_cli.text.tokens import Tokens
 
 MOST_PIECES = 4
 # Tokens hold no spaces, so one marks a piece that continues a word.
 CONTINUES = " "
+# Room for a batch's sums of pieces, which costs nothing until it is written.
+_SPARE_ROWS = 1 << 16
 _PART = re.compile(r"[^:_]+")
 
 
@@ -24,8 +27,9 @@ class WordVectors:
 
     def __init__(self, names: list[str], table: np.ndarray) -> None:
         self.names = names
-        self.table = table
+        self.table = table.astype(np.float32, copy=False)
         self.rows = dict(zip(names, range(1, len(names) + 1), strict=True))
+        self._stand_ins: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, names: list[str], vectors: np.ndarray) -> Self:
@@ -50,6 +54,17 @@ class WordVectors:
             vectors[unknown] = self.unknown(words[unknown].lower())
         return vectors
 
+    def for_tokens(self, tokens: Tokens, stand_ins: Mapping[str, str]) -> tuple[np.ndarray, np.ndarray]:
+        """Some vectors, good until the next call, and each token's row among them."""
+        self._stand_ins = stand_ins
+        return tokens.words.column(self._standing_vectors), tokens.numbers
+
+    def _standing(self, words: list[str]) -> list[str]:
+        return [self._stand_ins.get(word.lower(), word) for word in words] if self._stand_ins else words
+
+    def _standing_vectors(self, words: list[str]) -> np.ndarray:
+        return self.vectors(self._standing(words))
+
     def unknown(self, word: str) -> np.ndarray:
         # The bit generator's raw stream is the part of NumPy's randomness that never changes.
         bits = np.random.PCG64(zlib.crc32(word.encode())).random_raw(self.width)
@@ -69,13 +84,18 @@ class WordVectors:
 
     @classmethod
     def from_state(cls, state: Mapping[str, np.ndarray]) -> Self:
-        return cls(unpack_strings(state["names"]), state["table"].astype(np.float32))
+        return cls(unpack_strings(state["names"]), state["table"])
 
 
 class SubwordVectors(WordVectors):
     """A word with no row of its own is the sum of its longest known pieces, so no word is unknown."""
 
     kind = "subwords"
+
+    def __init__(self, names: list[str], table: np.ndarray) -> None:
+        self._room = np.empty((len(table) + _SPARE_ROWS, table.shape[1]), np.float32)
+        self._room[: len(table)] = table
+        super().__init__(names, self._room[: len(table)])
 
     def pieces(self, words: list[str]) -> np.ndarray:
         pieces = super().pieces(words)
@@ -105,8 +125,25 @@ class SubwordVectors(WordVectors):
         return [PrefixTable([self.names[row] for row in rows.tolist()], rows + 1, 0) for rows in chosen]
 
     def vectors(self, words: list[str]) -> np.ndarray:
-        pieces = self.pieces(words)
-        vectors = self.table.take(pieces[:, 0], axis=0)
-        split = np.flatnonzero(pieces[:, 1])
-        vectors[split] += self.table.take(pieces[split, 1:].T, axis=0).sum(axis=0)
-        return vectors
+        return self._summed(self.pieces(words))
+
+    def _summed(self, pieces: np.ndarray) -> np.ndarray:
+        sums = self.table.take(pieces[:, 1], axis=0)
+        for number in (*range(2, MOST_PIECES), 0):
+            sums += self.table.take(pieces[:, number], axis=0)
+        return sums
+
+    def for_tokens(self, tokens: Tokens, stand_ins: Mapping[str, str]) -> tuple[np.ndarray, np.ndarray]:
+        """Most words are a row of the table. The sums of the others go after it, for this batch only."""
+        self._stand_ins = stand_ins
+        pieces = tokens.words.column(self._standing_pieces)
+        rows, more = pieces.take(tokens.numbers, axis=0).T[:2].astype(np.intp)
+        split = np.flatnonzero(more)
+        words, which = np.unique(tokens.numbers.take(split), return_inverse=True)
+        size = len(self.table)
+        self._room = grown(self._room, size + len(words))
+        self._room[size : size + len(words)], rows[split] = self._summed(pieces[words]), size + which
+        return self._room, rows
+
+    def _standing_pieces(self, words: list[str]) -> np.ndarray:
+        return self.pieces(self._standing(words)).astype(np.int32)

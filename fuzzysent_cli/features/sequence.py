@@ -1,6 +1,6 @@
 """The feature ensemble: a row of vectors for each token. Training and scoring both expand posts here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import Self
@@ -49,7 +49,6 @@ class SequenceInputs:
         self.tables = tables
         self.longest = longest
         self._positions = lru_cache(maxsize=128)(position_vectors)
-        self._stand_ins: dict[str, str] = {}
 
     @property
     def scalar_width(self) -> int:
@@ -89,26 +88,27 @@ class SequenceInputs:
         compute = self._positions if length <= 2 * self.longest else position_vectors
         return compute(length, self.longest)
 
-    def _word_vectors(self, words: list[str]) -> np.ndarray:
-        if self._stand_ins:
-            words = [self._stand_ins.get(word.lower(), word) for word in words]
-        return np.concatenate([table.vectors(words) for table in self.tables], axis=1)
+    def _semantic(self, posts: Posts) -> Callable[[np.ndarray], np.ndarray]:
+        """From indexes of these posts' tokens to their vectors."""
+        tokens, stand_ins = posts.analysis.tokens, posts.stages.analyser.stand_ins
+        found = [table.for_tokens(tokens, stand_ins) for table in self.tables]
 
-    def semantic(self, posts: Posts) -> np.ndarray:
-        """A row for each word number of these posts."""
-        self._stand_ins = posts.stages.analyser.stand_ins
-        return posts.analysis.tokens.words.column(self._word_vectors)
+        def vectors(at: np.ndarray) -> np.ndarray:
+            parts = [table.take(rows.take(at), axis=0) for table, rows in found]
+            return np.concatenate(parts, axis=-1) if parts[1:] else parts[0]
+
+        return vectors
 
     def runs(self, posts: Posts) -> Iterator[Run]:
         """The network's inputs, for a group of posts at a time. Posts with no tokens are in none."""
         tokens = posts.analysis.tokens
-        semantic, tags, scalars = self.semantic(posts), self.tags(posts), self.scalars(posts)
+        semantic, tags, scalars = self._semantic(posts), self.tags(posts), self.scalars(posts)
         for rows, length in equal_length_groups(tokens.lengths, _TOKENS_A_RUN):
             # A product with one row would round in another way. A long post is always alone.
             rows = rows.repeat(2) if len(rows) == 1 and 2 * length <= _TOKENS_A_RUN else rows
             at = tokens.starts[rows][:, None] + np.arange(length)
             inputs = {
-                "semantic": semantic.take(tokens.numbers.take(at), axis=0),
+                "semantic": semantic(at),
                 "word_type": tags.take(at),
                 "scalars": scalars.take(at, axis=0),
                 "position": self.positions(length),
@@ -123,7 +123,7 @@ class SequenceInputs:
             "word_type": word_type_vectors(posts.analysis.tags),
             "position": np.concatenate([self.positions(length) for length in [0, *tokens.lengths.tolist()]]),
             "polarity": posts.marks.spread(posts.marks.polarity)[:, None],
-            "semantic": self.semantic(posts)[tokens.numbers],
+            "semantic": self._semantic(posts)(np.arange(len(tokens))),
         }
 
     def state(self) -> dict[str, np.ndarray]:

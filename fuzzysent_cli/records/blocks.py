@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 
@@ -69,6 +71,12 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield (OverlongRest if overlong else bytes)(held)
 
 
+def _line_count(data: bytes) -> int:
+    if b"\r" in data:
+        return len(data.splitlines())
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))) + 1
+
+
 def json_lines_blocks(file: str, chunks: Iterable[bytes], size: int) -> Iterator[Block]:
     line = 1
     for data in whole_lines(chunks):
@@ -76,7 +84,7 @@ def json_lines_blocks(file: str, chunks: Iterable[bytes], size: int) -> Iterator
             line += bool(data.fault)
             yield Block(file, b"\n", [line - 1], [bytes(data)], {0: data.fault})
             continue
-        count = len(data.splitlines()) if b"\r" in data else data.count(b"\n") + (data[-1:] != b"\n")
+        count = _line_count(data)
         most = max(min(size, size * _BYTES_A_LINE * count // len(data)), 1)
         if count <= most:
             yield Block(file, data, range(line, line + count))

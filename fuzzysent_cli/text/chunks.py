@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from typing import Any
 
 import regex
 
@@ -21,7 +22,8 @@ _MENTION = re.compile(
 )
 # Each branch captures a token, and may swallow what trails it.
 _TOKEN = r"""(?|
-      (\d++(?:[.,:/]\d++){1,8}+(?!\p{L}))                                         # 3.5, 10:30
+      (\n)                                                                        # the end of a chunk
+    | (\d++(?:[.,:/]\d++){1,8}+(?!\p{L}))                                         # 3.5, 10:30
     | ([#*0-9]\u20e3)                                                             # a keycap emoji
     | ([\p{L}\p{N}][\p{L}\p{N}\p{M}]*+(?:(?:['\u200c\u200d]|\*{1,3})[\p{L}\p{M}]++)*+) (?:[-_](?=\w))?
     | ([!?]++ | \.++ | @\w++ | \#\d*+\p{L}[\p{L}\p{N}\p{M}_]*+)
@@ -49,13 +51,16 @@ class ChunkSplitter:
                 for form in (term, term.upper(), term.capitalize())
             ),
         }
-        self._ending = lru_cache(maxsize=256)(self._split)
+        self._ending = lru_cache(maxsize=256)(lambda ending: self._search([ending])[0])
 
     def split(self, chunks: list[str]) -> list[str]:
         """Each chunk's tokens, with spaces between them."""
         if "tokens" not in self._steps:
             return [" ".join(self._repaired(chunk).split()) for chunk in chunks]
-        split = [chunk if chunk.isalpha() and chunk.isascii() else self._chunk(chunk) for chunk in chunks]
+        split = [chunk if chunk.isalpha() and chunk.isascii() else self._simple(chunk) for chunk in chunks]
+        hard = [index for index, tokens in enumerate(split) if tokens is None]
+        for index, tokens in zip(hard, self._search([chunks[index] for index in hard]), strict=True):
+            split[index] = tokens
         if "hashtags" in self._steps and "drop-hashtags" not in self._steps:
             pieces = _HASHTAG.split("\n".join(split))
             if len(pieces) > 1:
@@ -63,7 +68,7 @@ class ChunkSplitter:
                 return "".join(pieces).split("\n")
         return split
 
-    def _chunk(self, chunk: str) -> str:
+    def _simple(self, chunk: str) -> Any:
         """The commonest kinds of chunk need no search for tokens."""
         if chunk in self._whole:
             return chunk
@@ -75,7 +80,7 @@ class ChunkSplitter:
                 return MENTION
             if chunk[0] == "h" and "links" in self._steps and _LINK.fullmatch(chunk):
                 return ""
-        return self._split(chunk)
+        return None
 
     def _repaired(self, chunk: str) -> str:
         text = repair(chunk)
@@ -83,9 +88,11 @@ class ChunkSplitter:
             text = _LINK.sub(" ", text)
         return _MENTION.sub(MENTION, text) if "@" in text and "mentions" in self._steps else text
 
-    def _split(self, chunk: str) -> str:
-        text = self._repaired(chunk)
-        return text if text in self._whole else " ".join(self._pattern.findall(text))
+    def _search(self, chunks: list[str]) -> list[str]:
+        """One search takes all the chunks, since starting one costs more than a chunk does."""
+        texts = [self._repaired(chunk).replace("\n", " ") for chunk in chunks]
+        found = " ".join(self._pattern.findall("\n".join([*texts, ""]), concurrent=False)).split("\n")
+        return [text if text in self._whole else tokens.strip(" ") for text, tokens in zip(texts, found, strict=False)]
 
     @cached_property
     def _pattern(self) -> "regex.Pattern[str]":

@@ -54,4 +54,4 @@ class WordTable(nn.Module):
         table = self.projection(torch.tensor(self.vectors.table)).numpy()
         movable = self.movable[:, 0].numpy()
         table[self.used[movable]] += self.offsets.numpy()[movable]
-        return self.vectors.with_rows(self.vectors.names, table.astype(np.float16).astype(np.float32))
+        return self.vectors.with_rows(self.vectors.names, table.astype(np.float16))
