@@ -46,16 +46,15 @@ def plain_epochs(arrays, device):
 def main(options, folder):
     rows, model = options.data / "en/airline/train.jsonl.gz", folder / "m.fsent"
     changes = [f"--set=epochs={EPOCHS}", "--set=dev_share=0", f"--device={options.device}"]
-    summary = json.loads(
-        subprocess.check_output(["fsent", "train", "--recipe=ensemble", *changes, "-o", model, rows])
-    )
-    subprocess.run(
-        ["fsent", "featurize", "-m", model, "--npz", folder / "v.npz", rows],
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
-    ours = median(epoch["seconds"] for epoch in summary["epochs"])
-    plain = median(plain_epochs(np.load(folder / "v.npz"), options.device))
+    train = ["fsent", "train", "--recipe=ensemble", *changes, "--force", "-o", model, rows]
+    featurize = ["fsent", "featurize", "-m", model, "--force", "--npz", folder / "v.npz", rows]
+    ours, plain = [], []
+    # They take turns, so that a busy spell hurts them alike.
+    for _ in range(options.rounds):
+        ours += [epoch["seconds"] for epoch in json.loads(subprocess.check_output(train))["epochs"]]
+        subprocess.run(featurize, stdout=subprocess.DEVNULL, check=True)
+        plain += plain_epochs(np.load(folder / "v.npz"), options.device)
+    ours, plain = median(ours), median(plain)
     print_table(
         ["Device", "fsent train", "Plain loop", "Ratio"],
         [[options.device, f"{ours:.2f} s", f"{plain:.2f} s", f"{ours / plain:.2f}"]],
@@ -66,5 +65,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--rounds", type=int, default=5)
     with tempfile.TemporaryDirectory() as scratch:
         main(parser.parse_args(), Path(scratch))

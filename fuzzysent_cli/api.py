@@ -13,8 +13,8 @@ from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.model.loading import BUNDLED, load_model, named_model
 from fuzzysent_cli.model.predictions import BATCH_SIZE, Scorer
 from fuzzysent_cli.model.rule import RuleModel
-from fuzzysent_cli.records.blocks import BLOCK_BYTES
 from fuzzysent_cli.records.limits import MAX_TEXT_CHARACTERS
+from fuzzysent_cli.records.opening import BLOCK_BYTES
 
 Classes = Literal[2, 3, 5] | None
 

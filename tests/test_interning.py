@@ -5,6 +5,7 @@ from samples import jumble
 
 from fuzzysent_cli.text import tokens
 from fuzzysent_cli.text.interning import Interner, PrefixTable, Spans
+from fuzzysent_cli.text.joining import Joiner
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 
@@ -22,6 +23,17 @@ def test_numbers_agree_with_a_plain_list():
         assert [seen[number] for number in numbers] == " ".join(texts).split()
         assert counts.tolist() == [len(text.split()) for text in texts]
     assert len(set(seen)) == len(seen)
+
+
+def test_joining_agrees_with_str_join():
+    generator, joiner, strings = random.Random(2), Joiner(separator=","), [None]
+    for _ in range(30):
+        joiner.add(new := random_words(generator, generator.randint(1, 20), 40))
+        strings += new
+        texts = [generator.choices(range(1, len(strings)), k=generator.randrange(6)) for _ in range(40)]
+        numbers, lengths = np.array([n for text in texts for n in text]), np.array(list(map(len, texts)))
+        expected = "".join(",".join(strings[number] for number in text) + "\n" for text in texts)
+        assert joiner.lines(numbers, lengths).decode() == expected
 
 
 def test_prefixes_agree_with_a_dict():

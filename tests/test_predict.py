@@ -136,17 +136,6 @@ def test_working_fields_stay_only_when_asked(fsent):
     )
 
 
-def test_tags_that_the_user_keeps_elsewhere_pass_through(fsent):
-    tagged = fsent("featurize", input=["good", "a ] b", "bad"]).records
-    tagged[2] = {"text": "bad", "earlier": tagged[2]["fsent"], "fsent": tagged[2]["fsent"]}
-    lines = "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in tagged).encode()
-    scored = fsent("predict", input=lines).records
-    assert scored[2]["earlier"] == tagged[2]["earlier"]
-    assert [record["prediction"] for record in scored] == predictions(
-        fsent("predict", input=["good", "a ] b", "bad"])
-    )
-
-
 def test_the_rule_orders_fuzzy_phrases(fsent):
     texts = [
         "it is extremely bad",

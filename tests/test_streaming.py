@@ -15,7 +15,7 @@ from conftest import COMMAND, as_bytes
 PATIENCE_SECONDS = 120  # only so that a hang fails
 PREDICT = [*COMMAND, "predict", "-m", "rule", "--jobs", "2"]
 # Enough for several blocks, so that workers start.
-LONG = as_bytes([{"id": number, "text": "not bad", "pad": "x" * 500} for number in range(8000)])
+LONG = as_bytes([{"id": number, "text": "not bad", "pad": "x" * 1500} for number in range(8000)])
 
 # A transform that tells which process ran it, and can be told to fail.
 PROBE = """

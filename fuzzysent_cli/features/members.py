@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import Any
 
+import numpy as np
 import orjson
 
 from fuzzysent_cli.features.posts import Posts
@@ -11,12 +12,13 @@ from fuzzysent_cli.records.source import Record
 from fuzzysent_cli.records.writing import dump_value
 from fuzzysent_cli.text.joining import Joiner
 from fuzzysent_cli.text.tagger import TAGS
+from fuzzysent_cli.text.tokens import Tokens
 
 # The pieces of some members of a JSON object, in order. A piece is the same for all posts, or one for each.
 Members = list[bytes | Sequence[bytes]]
 
 _WRITTEN = {"clean", "stamp", "tokens", "pos", "phrases", "features"}
-_TAG_NAMES = Joiner(TAGS)
+_TAG_NAMES = Joiner([f'"{tag}"' for tag in TAGS], ",")
 
 
 def _escaped(lines: bytes) -> bytes:
@@ -24,26 +26,25 @@ def _escaped(lines: bytes) -> bytes:
     return lines.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
 
 
-def _quoted_items(lines: bytes) -> list[bytes]:
-    """Each line's items, with commas between them, and quotes but for the outer two."""
-    return lines.replace(b" ", b'","').split(b"\n")[:-1]
+def _token_items(tokens: Tokens) -> list[bytes]:
+    items = (b'"' + _escaped(tokens.lines)).replace(b" ", b'","').replace(b"\n", b'"\n"').split(b"\n")[:-1]
+    for row in np.flatnonzero(tokens.lengths == 0).tolist():
+        items[row] = b""
+    return items
 
 
 def clean_members(posts: Posts) -> Members:
     cleaned = _escaped(posts.analysis.tokens.lines).split(b"\n")[:-1]
-    return [b'"clean":"', cleaned, b'","stamp":"', " ".join(posts.stamps).encode().split(), b'"']
+    return [b'"clean":"', cleaned, b'","stamp":', ('"' + '" "'.join(posts.stamps) + '"').encode().split()]
 
 
 def tag_members(posts: Posts) -> Members:
     analysis, tokens = posts.analysis, posts.analysis.tokens
-    words = _quoted_items(_escaped(tokens.lines))
-    tags = _quoted_items(_TAG_NAMES.lines(analysis.tags + 1, tokens.lengths))
-    quote = [b'"' if line else b"" for line in words]
     phrases = [dump_value(found).encode() if found else b"[]" for found in analysis.phrases.listed(tokens)]
     return [
         *clean_members(posts),
-        *(b',"tokens":[', quote, words, quote),
-        *(b'],"pos":[', quote, tags, quote),
+        *(b',"tokens":[', _token_items(tokens)),
+        *(b'],"pos":[', _TAG_NAMES.lines(analysis.tags + 1, tokens.lengths).split(b"\n")[:-1]),
         *(b'],"phrases":', phrases),
     ]
 

@@ -1,19 +1,21 @@
 """The unit of work. Every format becomes blocks of JSON Lines, which any process can parse."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+from fuzzysent_cli.records.opening import BLOCK_BYTES
 
-BLOCK_BYTES = 1 << 20
 BLOCK_LINES = 10_000
 # A block of longer lines than this has fewer of them.
-_BYTES_A_LINE = 512
+_BYTES_A_LINE = 640
 
 
 @dataclass
@@ -71,10 +73,13 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield (OverlongRest if overlong else bytes)(held)
 
 
-def _line_count(data: bytes) -> int:
+def _line_bounds(data: bytes) -> np.ndarray:
+    """Where each line starts, and where the last ends."""
     if b"\r" in data:
-        return len(data.splitlines())
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))) + 1
+        return np.cumsum([0, *map(len, data.splitlines(keepends=True))])
+    return np.concatenate(
+        [[0], np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")) + 1, [len(data)]]
+    )
 
 
 def json_lines_blocks(file: str, chunks: Iterable[bytes], size: int) -> Iterator[Block]:
@@ -84,15 +89,13 @@ def json_lines_blocks(file: str, chunks: Iterable[bytes], size: int) -> Iterator
             line += bool(data.fault)
             yield Block(file, b"\n", [line - 1], [bytes(data)], {0: data.fault})
             continue
-        count = _line_count(data)
+        bounds = _line_bounds(data)
+        count = len(bounds) - 1
         most = max(min(size, size * _BYTES_A_LINE * count // len(data)), 1)
-        if count <= most:
-            yield Block(file, data, range(line, line + count))
-        else:
-            lines = data.splitlines(keepends=True)
-            for start in range(0, count, most):
-                part = lines[start : start + most]
-                yield Block(file, b"".join(part), range(line + start, line + start + len(part)))
+        # Even parts, since a small remainder would cost as many calls as a full block.
+        parts = math.ceil(count / most)
+        for start, end in pairwise(count * part // parts for part in range(parts + 1)):
+            yield Block(file, data[bounds[start] : bounds[end]], range(line + start, line + end))
         line += count
 
 

@@ -12,11 +12,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from itertools import chain
+from time import monotonic
 from typing import Any
 
 from fuzzysent_cli.errors import FsentError
-from fuzzysent_cli.records.blocks import BLOCK_BYTES
 
+BLOCK_BYTES = 2 << 20
+# The most that Linux lets a pipe hold. The writer of one that was half full has more to come.
+_PIPE_BYTES, _REFILL_SECONDS = 1 << 20, 0.01
 UNDECODABLE = "has bytes that cannot be decoded; name the file's encoding, such as --encoding cp1252"
 
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
@@ -49,11 +52,11 @@ def all_regular_files(paths: Sequence[str]) -> bool:
 
 
 def widen_pipe(descriptor: int) -> None:
-    """Let a pipe hold a whole block, where the system allows it."""
+    """Let a pipe hold much of a block, where the system allows it."""
     with suppress(ImportError, AttributeError, OSError):
         import fcntl
 
-        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, BLOCK_BYTES)
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 class _Input(io.RawIOBase):
@@ -74,8 +77,8 @@ class _Input(io.RawIOBase):
             select.select([self.file], [], [])
         return fresh
 
-    def has_more(self) -> bool:
-        return self.regular or (os.name == "posix" and bool(select.select([self.file], [], [], 0)[0]))
+    def has_more(self, seconds: float) -> bool:
+        return self.regular or (os.name == "posix" and bool(select.select([self.file], [], [], seconds)[0]))
 
 
 def _head(chunks: Iterator[bytes]) -> bytes:
@@ -89,7 +92,7 @@ def _head(chunks: Iterator[bytes]) -> bytes:
 
 
 def read_chunks(path: str) -> Iterator[bytes]:
-    """Up to a block of unpacked bytes at a time, never waiting for more than the first."""
+    """Up to a block of unpacked bytes at a time, waiting for more only in a backlog, and briefly."""
     raw = _Input(path)
     with raw.file:
         packing = next((module for module, magic in _MAGIC.items() if re.match(magic, raw.head)), None)
@@ -102,9 +105,11 @@ def read_chunks(path: str) -> Iterator[bytes]:
                 part = read(room)
             except Exception as error:  # each unpacker has error types of its own
                 part, problem = b"", error
+            if not parts:
+                deadline = monotonic() + _REFILL_SECONDS * (len(part) >= _PIPE_BYTES // 2)
             parts.append(part)
             room -= len(part)
-            if not (part and room and raw.has_more()):
+            if not (part and room and raw.has_more(max(deadline - monotonic(), 0))):
                 if room < BLOCK_BYTES:
                     yield b"".join(parts)
                 parts, room = [], BLOCK_BYTES

@@ -15,9 +15,14 @@ from fuzzysent_cli.records.notes import hold_notes, note_once
 from fuzzysent_cli.records.opening import widen_pipe
 
 Result = TypeVar("Result")
+# A block's result or error, and the notes that came of it.
+Answer = tuple[Any, list[str]]
+Slot = SimpleQueue[Answer]
 
-# One block to work on and one waiting, so that a worker never idles and memory stays flat.
-_BLOCKS_A_WORKER = 2
+# The blocks under way or waiting: enough that no stage of a pipe idles, and so few that memory stays flat.
+_BLOCKS_A_WORKER, _SPARE_BLOCKS = 2, 4
+# A worker yields to the process that feeds it, or each new block would wait out a time slice.
+_NICENESS = 3
 
 
 class _Worker:
@@ -33,31 +38,32 @@ class _Worker:
         os.close(task_reader)
         os.close(result_writer)
 
-    def send(self, block: Block) -> None:
-        data = memoryview(pickle.dumps(block))
-        with suppress(BrokenPipeError):  # `receive` reports the death, in its turn
+    def _ask(self, block: Block) -> Answer:
+        try:
+            data = memoryview(pickle.dumps(block))
             while data:
                 data = data[os.write(self.tasks, data) :]
-
-    def receive(self) -> Any:
-        try:
-            result, notes = pickle.load(self.results)
-        except (EOFError, pickle.UnpicklingError):
+            return pickle.load(self.results)
+        except (OSError, EOFError, pickle.UnpicklingError):
             code = self.stop()
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-            raise FsentError(
-                f"a worker process died ({cause}), so the output is incomplete; "
-                "if memory ran out, use fewer --jobs"
-            ) from None
-        for message in notes:
-            note_once(message)
-        if isinstance(result, Exception):
-            raise result
-        return result
+            remedy = "if memory ran out, use fewer --jobs"
+            return FsentError(f"a worker process died ({cause}), so the output is incomplete; {remedy}"), []
+        except Exception as error:
+            return error, []
+
+    def attend(self, tasks: SimpleQueue[tuple[Block, Slot] | None]) -> None:
+        while task := tasks.get():
+            block, slot = task
+            slot.put(self._ask(block))
+        self.close()
+
+    def close(self) -> None:
+        os.close(self.tasks)
+        self.results.close()
 
     def stop(self) -> int:
         pid, self.pid = self.pid, None
-        self.results.close()
         if pid:
             with suppress(ProcessLookupError, ChildProcessError):
                 os.kill(pid, signal.SIGKILL)
@@ -69,10 +75,11 @@ def _serve(work: Callable[[Block], Any], tasks: int, results: int, workers: list
     """A worker's life. It ends when its pipes close, however the parent went."""
     try:
         for worker in workers:
-            os.close(worker.tasks)
-            worker.results.close()
+            worker.close()
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        with suppress(OSError):
+            os.nice(_NICENESS)
         notes = hold_notes()
         reader, writer = os.fdopen(tasks, "rb"), os.fdopen(results, "wb")
         while True:
@@ -91,7 +98,7 @@ def _serve(work: Callable[[Block], Any], tasks: int, results: int, workers: list
 def map_in_workers(
     work: Callable[[Block], Result], blocks: Iterator[Block], jobs: int
 ) -> Generator[Result, None, None]:
-    """`map(work, blocks)` in other processes. A thread reads, so that no result waits for input."""
+    """`map(work, blocks)` in other processes. Threads read and send, so that no result waits for input."""
     workers: list[_Worker] = []
     with suppress(OSError):  # at the system's limit of processes, do with those there are
         while len(workers) < jobs:
@@ -99,34 +106,36 @@ def map_in_workers(
     if not workers:
         yield from map(work, blocks)
         return
-    free: SimpleQueue[_Worker | None] = SimpleQueue()
-    turns: SimpleQueue[_Worker | Exception | None] = SimpleQueue()
+    # The blocks that wait for a worker, and a slot for each block's answer, in order.
+    tasks: SimpleQueue[tuple[Block, Slot] | None] = SimpleQueue()
+    turns: SimpleQueue[Slot | None] = SimpleQueue()
+    room = threading.Semaphore(_BLOCKS_A_WORKER * len(workers) + _SPARE_BLOCKS)
 
     def feed() -> None:
         try:
             for block in blocks:
-                if (worker := free.get()) is None:
-                    break
-                turns.put(worker)
-                worker.send(block)
+                room.acquire()
+                turns.put(slot := Slot())
+                tasks.put((block, slot))
         except Exception as error:
-            turns.put(error)
+            turns.put(slot := Slot())
+            slot.put((error, []))
         finally:
-            for each in workers:
-                os.close(each.tasks)
             turns.put(None)
 
     try:
-        for worker in workers * _BLOCKS_A_WORKER:
-            free.put(worker)
         threading.Thread(target=feed, daemon=True).start()
+        for worker in workers:
+            threading.Thread(target=worker.attend, args=[tasks], daemon=True).start()
         while turn := turns.get():
-            if isinstance(turn, Exception):
-                raise turn
-            result = turn.receive()
-            free.put(turn)
+            result, notes = turn.get()
+            for message in notes:
+                note_once(message)
+            if isinstance(result, Exception):
+                raise result
+            room.release()
             yield result
     finally:
-        free.put(None)
         for worker in workers:
+            tasks.put(None)
             worker.stop()

@@ -1,8 +1,8 @@
 """Split chunks, which is what stands between two spaces, into tokens."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import Any
 
 import regex
 
@@ -51,16 +51,17 @@ class ChunkSplitter:
                 for form in (term, term.upper(), term.capitalize())
             ),
         }
-        self._ending = lru_cache(maxsize=256)(lambda ending: self._search([ending])[0])
+        self._ending = lru_cache(maxsize=256)(lambda ending: next(self._search([ending])))
 
     def split(self, chunks: list[str]) -> list[str]:
         """Each chunk's tokens, with spaces between them."""
         if "tokens" not in self._steps:
             return [" ".join(self._repaired(chunk).split()) for chunk in chunks]
-        split = [chunk if chunk.isalpha() and chunk.isascii() else self._simple(chunk) for chunk in chunks]
-        hard = [index for index, tokens in enumerate(split) if tokens is None]
-        for index, tokens in zip(hard, self._search([chunks[index] for index in hard]), strict=True):
-            split[index] = tokens
+        simple = [chunk if chunk.isalpha() and chunk.isascii() else self._simple(chunk) for chunk in chunks]
+        searched = self._search(
+            [chunk for chunk, tokens in zip(chunks, simple, strict=True) if tokens is None]
+        )
+        split = [next(searched) if tokens is None else tokens for tokens in simple]
         if "hashtags" in self._steps and "drop-hashtags" not in self._steps:
             pieces = _HASHTAG.split("\n".join(split))
             if len(pieces) > 1:
@@ -68,7 +69,7 @@ class ChunkSplitter:
                 return "".join(pieces).split("\n")
         return split
 
-    def _simple(self, chunk: str) -> Any:
+    def _simple(self, chunk: str) -> str | None:
         """The commonest kinds of chunk need no search for tokens."""
         if chunk in self._whole:
             return chunk
@@ -88,11 +89,12 @@ class ChunkSplitter:
             text = _LINK.sub(" ", text)
         return _MENTION.sub(MENTION, text) if "@" in text and "mentions" in self._steps else text
 
-    def _search(self, chunks: list[str]) -> list[str]:
+    def _search(self, chunks: list[str]) -> Iterator[str]:
         """One search takes all the chunks, since starting one costs more than a chunk does."""
         texts = [self._repaired(chunk).replace("\n", " ") for chunk in chunks]
-        found = " ".join(self._pattern.findall("\n".join([*texts, ""]), concurrent=False)).split("\n")
-        return [text if text in self._whole else tokens.strip(" ") for text, tokens in zip(texts, found, strict=False)]
+        found = " ".join(self._pattern.findall("\n".join(texts), concurrent=False)).split("\n")
+        for text, tokens in zip(texts, found, strict=True):
+            yield text if text in self._whole else tokens.strip(" ")
 
     @cached_property
     def _pattern(self) -> "regex.Pattern[str]":

@@ -10,9 +10,9 @@ from fuzzysent_cli.text.interning import KEY_BYTES, gathered, grown
 class Joiner:
     """Strings are numbered from 1 as they are added. None holds a space."""
 
-    def __init__(self, strings: Iterable[str] = ()) -> None:
-        self.count = 1
-        # String n and a space are data[bounds[n]:bounds[n + 1]]. String 0 is empty.
+    def __init__(self, strings: Iterable[str] = (), separator: str = " ") -> None:
+        self.count, self._separator = 1, ord(separator)
+        # String n and a separator are data[bounds[n]:bounds[n + 1]]. String 0 is empty.
         self._data, self._bounds = np.zeros(1, np.uint8), np.array([0, 1])
         self.add(strings)
 
@@ -21,12 +21,13 @@ class Joiner:
         used, ends = self._bounds[self.count], np.flatnonzero(fresh == ord(" ")) + 1
         self._data = grown(self._data, used + len(fresh) + KEY_BYTES)
         self._data[used : used + len(fresh)] = fresh
+        self._data[used + ends - 1] = self._separator
         first, self.count = self.count + 1, self.count + len(ends)
         self._bounds = grown(self._bounds, self.count + 1)
         self._bounds[first : self.count + 1] = used + ends
 
     def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytes:
-        """A line of UTF-8 for each length: that many strings, with spaces between them."""
+        """A line of UTF-8 for each length: that many strings, with separators between them."""
         numbers = np.insert(numbers, np.cumsum(lengths)[lengths == 0], 0)
         starts = self._bounds.take(numbers)
         data, ends = gathered(self._data, starts, self._bounds[1:].take(numbers) - starts)

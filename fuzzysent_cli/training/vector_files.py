@@ -13,9 +13,8 @@ import numpy as np
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.features.semantic import WordVectors
-from fuzzysent_cli.records.blocks import BLOCK_BYTES
 from fuzzysent_cli.records.notes import counted, note
-from fuzzysent_cli.records.opening import read_chunks
+from fuzzysent_cli.records.opening import BLOCK_BYTES, read_chunks
 from fuzzysent_cli.training.fasttext_files import MAGIC, QuantizedError, read_fasttext
 from fuzzysent_cli.training.vector_rows import MOST_WIDTH, ByteStream, RowChoice
 

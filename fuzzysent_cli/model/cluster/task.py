@@ -13,7 +13,7 @@ from typing import NamedTuple
 from fuzzysent_cli import __version__, lexicons
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.model.loading import BUNDLED
-from fuzzysent_cli.records.blocks import BLOCK_BYTES
+from fuzzysent_cli.records.opening import BLOCK_BYTES
 from fuzzysent_cli.records.x_archive import LONG_POSTS_FILE
 
 

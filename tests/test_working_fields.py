@@ -1,0 +1,56 @@
+"""The working fields are written and read as text, in bulk. The standard library's JSON is the oracle."""
+
+import json
+
+import pytest
+from samples import jumble, predictions
+
+from fuzzysent_cli.records.lifting import lift_work
+
+AWKWARD = ["", "a ] b", 'say "no","yes"', "back\\ slash \\", "{ {{ }", '{"span"', "],[", "%s 100%", "\x7f"]
+TEXTS = [*AWKWARD, *jumble(150), ""]
+
+
+def compact(records):
+    return "".join(json.dumps(r, separators=(",", ":"), ensure_ascii=False) + "\n" for r in records).encode()
+
+
+@pytest.mark.parametrize("options", [[], ["--preset", "light"]])
+def test_what_is_written_is_plain_compact_json(fsent, options):
+    run = fsent("featurize", input=fsent("clean", *options, input=TEXTS).stdout)
+    assert run.stdout == compact(run.records)
+    for record in run.records:
+        work = record["fsent"]
+        assert " ".join(work["tokens"]) == work["clean"]
+        assert "" not in work["tokens"]
+        assert len(work["tokens"]) == len(work["pos"]) == len(work["features"]["scope"])
+
+
+@pytest.mark.parametrize("options", [[], ["--drop", "phone", "--text-field", "text"]])
+def test_lifted_fields_give_what_parsed_ones_do(fsent, options):
+    run = fsent("clean", *options, input=TEXTS)
+    for command in (["featurize"], ["tag"], ["clean"], ["featurize"], ["predict", "--keep"]):
+        if command != ["clean"]:
+            assert lift_work(run.stdout, len(TEXTS))
+        # json.dumps puts spaces in, and such lines are parsed whole.
+        parsed, run = fsent(*command, input=run.records), fsent(*command, input=run.stdout)
+        assert (run.stdout, run.stderr) == (parsed.stdout, "")
+
+
+@pytest.mark.parametrize("order", [("earlier", "fsent"), ("fsent", "earlier")])
+def test_a_copy_that_the_user_keeps_passes_through(fsent, order):
+    tagged = fsent("featurize", "--text-field", "text", input=["good", "bad"]).records
+    copied = [{"text": record["text"]} | dict.fromkeys(order, record["fsent"]) for record in tagged]
+    run = fsent("predict", input=compact(copied))
+    assert [record["earlier"] for record in run.records] == [record["fsent"] for record in tagged]
+    assert predictions(run) == predictions(fsent("predict", input=["good", "bad"]))
+
+
+def test_a_line_that_was_cut_never_swallows_the_next(fsent):
+    first, second = fsent("featurize", input=["not so good", "not so bad"]).stdout.splitlines(keepends=True)
+    for end in range(1, len(first)):
+        lifted = lift_work(first[:end] + second, 1)
+        assert lifted is None or isinstance(lifted[0][0], ValueError)
+    run = fsent("predict", input=second + first[: first.index(b'"so"')] + second, status=1)
+    assert len(run.records) == 1
+    assert "<stdin>:2: not valid JSON" in run.stderr
