@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from fuzzysent_cli.features.semantic import WordVectors
 from fuzzysent_cli.features.sequence import SequenceInputs
-from fuzzysent_cli.training.networks.ensemble import JoinedVectors, as_image, as_sequences
+from fuzzysent_cli.training.networks.ensemble import JoinedVectors
+from fuzzysent_cli.training.networks.images import as_image, as_sequences
 from fuzzysent_cli.training.recipe import choose
 
 # Tables differ tenfold in scale, so each weight starts where it gives the commonest words this spread.

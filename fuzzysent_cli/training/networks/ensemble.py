@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from fuzzysent_cli.features import word_type
 from fuzzysent_cli.features.sequence import SequenceInputs
+from fuzzysent_cli.training.networks.peaks import peaks
 
 
 class JoinedVectors(nn.Module):
@@ -39,34 +40,20 @@ class JoinedVectors(nn.Module):
         return torch.cat([vectors[name].to(dtype) for name in self.blocks], dim=2)
 
 
-def as_image(sequences: Tensor) -> Tensor:
-    """(texts, tokens, width) as an image with a row a text, which a convolution takes in one product."""
-    return sequences.unsqueeze(0).permute(0, 3, 1, 2)
-
-
-def as_sequences(image: Tensor) -> Tensor:
-    return image.permute(0, 2, 3, 1).squeeze(0)
-
-
-def _max_over_time(image: Tensor) -> Tensor:
-    """Pooling compares a token's channels all at once, where `max` takes them one at a time."""
-    texts = as_sequences(image).unsqueeze(1).permute(0, 3, 1, 2)
-    return nn.functional.adaptive_max_pool2d(texts, 1).flatten(1)
-
-
 class EnsembleNetwork(nn.Module):
     def __init__(self, inputs: SequenceInputs, classes: int, settings: dict[str, Any]) -> None:
         super().__init__()
         self.join = JoinedVectors(inputs)
         self.convolutions = nn.ModuleList(
-            nn.Conv2d(self.join.width, settings["filters"], (1, width), padding=(0, width // 2))
-            for width in settings["widths"]
+            nn.Conv2d(self.join.width, settings["filters"], (1, width)) for width in settings["widths"]
         )
+        # As the images are, or each step would rearrange the weights and their gradients.
+        self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.dropout = nn.Dropout(settings["dropout"])
         self.output = nn.Linear(settings["filters"] * len(settings["widths"]), classes)
 
     def forward(self, semantic: Tensor, word_type: Tensor, scalars: Tensor, position: Tensor) -> Tensor:
-        image = as_image(self.join(semantic, word_type, scalars, position))
+        tokens = self.join(semantic, word_type, scalars, position)
+        moving = semantic if "semantic" in self.join.blocks else semantic.detach()
         # ReLU keeps order, so it may follow the max, where it has far fewer values to treat.
-        pooled = [_max_over_time(convolution(image)) for convolution in self.convolutions]
-        return self.output(self.dropout(torch.cat(pooled, dim=1).relu()))
+        return self.output(self.dropout(peaks(tokens, list(self.convolutions.parameters()), moving).relu()))

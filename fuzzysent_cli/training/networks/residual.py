@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from fuzzysent_cli.features import word_type
 from fuzzysent_cli.features.sequence import SequenceInputs
-from fuzzysent_cli.training.networks.ensemble import as_image, as_sequences
+from fuzzysent_cli.training.networks.images import as_image, as_sequences
 
 
 class ResidualNetwork(nn.Module):

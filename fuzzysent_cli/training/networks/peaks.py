@@ -1,0 +1,66 @@
+"""Convolutions and max over time. Only a filter's peak has a gradient, which makes training cheaper."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from fuzzysent_cli.training.networks.images import as_image, as_sequences
+
+
+def _find_peaks(tokens: Tensor, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """Each filter's greatest value in each text, and its place."""
+    found = []
+    for weight, bias in zip(weights, biases, strict=True):
+        image = functional.conv2d(as_image(tokens), weight, bias, padding=(0, weight.shape[3] // 2))
+        # Pooling compares a token's channels all at once, where `max` takes them one at a time.
+        texts = as_sequences(image).unsqueeze(1).permute(0, 3, 1, 2)
+        found.append(functional.adaptive_max_pool2d(texts, 1, return_indices=True))
+    values, places = (
+        torch.cat([part.flatten(1) for part in parts], dim=1) for parts in zip(*found, strict=True)
+    )
+    return values, places
+
+
+class _Peaks(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, moving: Tensor, tokens: Tensor, *parameters: Tensor) -> Tensor:
+        weights = [weight.to(tokens.dtype) for weight in parameters[::2]]
+        values, context.places = _find_peaks(tokens, weights, parameters[1::2])
+        context.tokens, context.weights, context.moving_width = tokens, weights, moving.shape[2]
+        return values
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        texts, length, width = context.tokens.shape
+        margin = max(weight.shape[3] for weight in context.weights) // 2
+        rows = functional.pad(context.tokens.float(), (0, 0, margin, margin)).view(-1, width)
+        starts = torch.arange(margin, len(rows), length + 2 * margin, device=rows.device)
+        by_token, by_parameter = [], []
+        parts = (each.chunk(len(context.weights), dim=1) for each in (context.places, gradient))
+        for weight, places, part in zip(context.weights, *parts, strict=True):
+            filters, size = len(weight), weight.shape[3]
+            # A filter's gradient is the sum of each text's peak window, times that text's gradient.
+            taps = torch.arange(size, device=rows.device)[:, None] - size // 2
+            windows = (places.T + starts)[:, None] + taps
+            shares = part.T.float()[:, None].expand_as(windows)
+            sums = functional.embedding_bag(
+                windows.reshape(-1, texts), rows, mode="sum", per_sample_weights=shares.reshape(-1, texts)
+            )
+            by_parameter += [sums.view(filters, 1, size, width).permute(0, 3, 1, 2), part.float().sum(dim=0)]
+            if context.needs_input_grad[0]:
+                spread = part.new_zeros(texts, length + 1 - size % 2, filters)
+                image = as_image(spread.scatter_(1, places[:, None], part[:, None]))
+                moving = weight[:, : context.moving_width]
+                by_token.append(functional.conv_transpose2d(image, moving, padding=(0, size // 2)))
+        return as_sequences(sum(by_token[1:], by_token[0])) if by_token else None, None, *by_parameter
+
+
+def peaks(tokens: Tensor, parameters: list[Tensor], moving: Tensor) -> Tensor:
+    """Each filter's greatest value in each text, for each weight and bias in `parameters`.
+
+    Of the tokens' channels only the first ones are learned, and they came from `moving`.
+    """
+    return _Peaks.apply(moving, tokens.detach(), *parameters)
