@@ -14,7 +14,7 @@ from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 
 _QUOTED = re.compile(r"\bRT\b[ :]*@\w+:?(.+)", re.DOTALL | re.IGNORECASE)
-_CUT_SHORT = re.compile(r"\S*\s?(?:…|\.\.\.)\s*(?:https?://\S+)?\s*$")
+_CUT_SHORT = re.compile(r"(?<!\S)\S*\s?(?:…|\.\.\.)\s*(?:https?://\S+)?\s*$")
 _NOT_WORDS = re.compile(r"@user|[\W_]+")
 _ORIGINAL_IDS = ("retweeted_status.id_str", "retweeted_status.id", "reblog.id")
 # A shorter beginning is shared by posts that have nothing to do with each other.
@@ -58,7 +58,7 @@ class Ties:
         cut = [
             (row, text[:-200] + end[0])
             for row, text in texts
-            if (end := _CUT_SHORT.subn("", text[-200:], 1))[1]
+            if ("…" in text or "..." in text) and (end := _CUT_SHORT.subn("", text[-200:], 1))[1]
         ]
         self._beginnings += zip((row for row, _ in cut), self._keys([text for _, text in cut]), strict=True)
         for row, (record, names) in enumerate(zip(batch.records, groups, strict=True), self._count):

@@ -122,7 +122,7 @@ class Splitter:
             grouped = grouped or any(groups)
             ties.add(batch, groups)
             labels += [self.reader.read(label) or NO_VALUE for label in batch.labels()]
-            lines += [dump_records([record]) for record in batch.records]
+            lines += bytes(dump_records(batch.records)).splitlines(keepends=True)
         place = ", ".join(map(display_name, source.paths or "-"))
         if lines and self.group_by and not grouped:
             raise missing_field(place, self.group_by, seen, "check --group-by")

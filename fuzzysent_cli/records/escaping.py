@@ -15,7 +15,7 @@ def terminal_safe(text: str) -> str:
     return re.sub(_OBEYED, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def terminal_safe_json(lines: bytes) -> bytes:
+def terminal_safe_json(lines: bytes | bytearray) -> bytes:
     """The same JSON values, with every character that a terminal obeys escaped."""
     return re.sub(f"[{_OBEYED_IN_JSON}]", lambda found: f"\\u{ord(found[0]):04x}", lines.decode()).encode()
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, NoReturn, TypeVar
+from typing import Any, BinaryIO, NoReturn, TypeVar
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.blocks import Block
@@ -25,13 +25,18 @@ _BLOCKS_A_WORKER, _SPARE_BLOCKS = 2, 4
 _NICENESS = 3
 
 
+def _send(message: Block | Answer, pipe: BinaryIO) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
 class _Worker:
     def __init__(self, work: Callable[[Block], Any], siblings: list["_Worker"]) -> None:
-        task_reader, self.tasks = os.pipe()
+        task_reader, task_writer = os.pipe()
         result_reader, result_writer = os.pipe()
-        widen_pipe(self.tasks)
+        widen_pipe(task_writer)
         widen_pipe(result_writer)
-        self.results = os.fdopen(result_reader, "rb")
+        self.tasks, self.results = os.fdopen(task_writer, "wb"), os.fdopen(result_reader, "rb")
         self.pid: int | None = os.fork()
         if self.pid == 0:
             _serve(work, task_reader, result_writer, [*siblings, self])
@@ -40,9 +45,7 @@ class _Worker:
 
     def _ask(self, block: Block) -> Answer:
         try:
-            data = memoryview(pickle.dumps(block))
-            while data:
-                data = data[os.write(self.tasks, data) :]
+            _send(block, self.tasks)
             return pickle.load(self.results)
         except (OSError, EOFError, pickle.UnpicklingError):
             code = self.stop()
@@ -59,8 +62,9 @@ class _Worker:
         self.close()
 
     def close(self) -> None:
-        os.close(self.tasks)
         self.results.close()
+        with suppress(BrokenPipeError):
+            self.tasks.close()
 
     def stop(self) -> int:
         pid, self.pid = self.pid, None
@@ -88,8 +92,7 @@ def _serve(work: Callable[[Block], Any], tasks: int, results: int, workers: list
                 result = work(block)
             except Exception as error:
                 result = error
-            pickle.dump((result, notes), writer)
-            writer.flush()
+            _send((result, notes), writer)
             notes.clear()
     finally:
         os._exit(1)

@@ -31,16 +31,16 @@ def dump_value(value: Any) -> str:
     return orjson.dumps(value, _exact_number, orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
-def dump_records(records: Iterable[Record]) -> bytes:
+def dump_records(records: Iterable[Record]) -> bytearray:
     # Each result of orjson has a large allocation, so it is copied and freed before the next.
     lines = bytearray()
     dumps = orjson.dumps
     for record in records:
         lines += dumps(record, _exact_number, _OPTIONS)
-    return bytes(lines)
+    return lines
 
 
-def write_all(output: BinaryIO, data: bytes) -> None:
+def write_all(output: BinaryIO, data: bytes | bytearray) -> None:
     """Write and flush. An unbuffered stdout (`python -u`) may take only part at a time."""
     rest = memoryview(data)
     while rest:
@@ -56,7 +56,7 @@ class JsonLinesWriter:
     def __init__(self, output: BinaryIO) -> None:
         self._output = output
 
-    def write(self, lines: bytes) -> None:
+    def write(self, lines: bytearray) -> None:
         write_all(self._output, terminal_safe_json(lines) if self._output.isatty() else lines)
 
     def finish(self) -> None:

@@ -63,10 +63,12 @@ class ChunkSplitter:
         )
         split = [next(searched) if tokens is None else tokens for tokens in simple]
         if "hashtags" in self._steps and "drop-hashtags" not in self._steps:
-            pieces = _HASHTAG.split("\n".join(split))
+            tagged = [index for index, tokens in enumerate(split) if "#" in tokens]
+            pieces = _HASHTAG.split("\n".join([split[index] for index in tagged]))
             if len(pieces) > 1:
                 pieces[1::2] = self._hashtags.split(pieces[1::2])
-                return "".join(pieces).split("\n")
+                for index, tokens in zip(tagged, "".join(pieces).split("\n"), strict=True):
+                    split[index] = tokens
         return split
 
     def _simple(self, chunk: str) -> str | None:
