@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from fuzzysent_cli.errors import FsentError
-from fuzzysent_cli.features.posts import Posts
+from fuzzysent_cli.features.posts import MOST_CHARACTERS, Posts
 from fuzzysent_cli.model.loading import BUNDLED, load_model, named_model
 from fuzzysent_cli.model.predictions import BATCH_SIZE, Scorer
 from fuzzysent_cli.model.rule import RuleModel
 from fuzzysent_cli.records.limits import MAX_TEXT_CHARACTERS
-from fuzzysent_cli.records.opening import BLOCK_BYTES
 
 Classes = Literal[2, 3, 5] | None
 
@@ -54,7 +53,7 @@ def _batches(texts: Iterable[str | None]) -> Iterator[list[str | None]]:
     for text in texts:
         batch.append(text)
         characters += len(text or "")
-        if len(batch) == BATCH_SIZE or characters > BLOCK_BYTES:
+        if len(batch) == BATCH_SIZE or characters > MOST_CHARACTERS:
             yield batch
             batch, characters = [], 0
     yield batch

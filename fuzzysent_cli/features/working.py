@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from fuzzysent_cli.features.members import clean_members, feature_members, tag_members, write_members
-from fuzzysent_cli.features.posts import COMPACT, Posts
+from fuzzysent_cli.features.posts import COMPACT, MOST_CHARACTERS, Posts
 from fuzzysent_cli.features.requests import Request, Requests
 from fuzzysent_cli.records.notes import note_once
 from fuzzysent_cli.records.source import Batch, Record
@@ -41,6 +41,10 @@ def _earlier_work(batch: Batch, indexes: Sequence[int]) -> dict[str, list[Any]]:
 
 def take_up(stages: TextStages, batch: Batch, indexes: Sequence[int]) -> Iterator[tuple[list[Record], Posts]]:
     """These records, which all have text, as posts: in groups by how much of the earlier work still holds."""
+    if indexes[1:] and sum(map(len, _picked(batch.texts, indexes))) > MOST_CHARACTERS:
+        yield from take_up(stages, batch, indexes[: len(indexes) // 2])
+        yield from take_up(stages, batch, indexes[len(indexes) // 2 :])
+        return
     records, texts = _picked(batch.records, indexes), _picked(batch.texts, indexes)
     work = _earlier_work(batch, indexes)
     if not work:

@@ -1,6 +1,7 @@
-"""Penn tags from the weights of NLTK's averaged perceptron, for a whole batch a position at a time."""
+"""Penn tags from the weights of NLTK's averaged perceptron, for a whole batch at once."""
 
 import io
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,7 +24,7 @@ AFFIX_FEATURES = ("i-1 suffix", "i+1 suffix", "i suffix", "i pref1")
 _OFFSETS = np.array([-1, 1, -2, 2, 0, 0, 0])
 _WORD, _FIXED_TAG = len(_OFFSETS), len(_OFFSETS) + 1
 _HISTORY = len(TAGS) + len(START_TAGS)
-# Tokens at one position go this many at a time, so that their weights stay in the processor's cache.
+# Tokens go at most this many at a time, so that their weights stay in the processor's cache.
 _STEP = 1024
 _MARGINS = ["-START-", "-START2-", "-END-", "-END2-"]
 
@@ -34,6 +35,18 @@ def _normalize(word: str) -> str:
     if word[0].isdigit():
         return "!YEAR" if len(word) == 4 and word.isdigit() else "!DIGITS"
     return word.lower()
+
+
+def _steps(at: np.ndarray) -> tuple[np.ndarray, list[int]]:
+    """These places in the order in which they can be tagged, and where each step ends.
+
+    A tag depends on the two before it, so a token waits only for an untagged one as near as that.
+    """
+    ranks = np.arange(len(at))
+    waits = ranks - np.maximum.accumulate(ranks * (np.diff(at, prepend=0) > 2))
+    # A stable sort of small integers is a radix sort.
+    order = np.argsort(waits.astype(np.min_scalar_type(waits.max(initial=0))), kind="stable")
+    return at.take(order), sorted({*np.cumsum(np.bincount(waits)).tolist(), *range(_STEP, len(at), _STEP)})
 
 
 class Tagger:
@@ -89,22 +102,16 @@ class Tagger:
         tags = described[:, _FIXED_TAG].astype(np.intp)
         tags[first - 1], tags[first - 2] = len(TAGS), len(TAGS) + 1
 
-        open_tokens = np.flatnonzero(tags.take(slots) < 0)
-        positions = tokens.position.take(open_tokens)
-        # A stable sort of 16-bit keys is a radix sort.
-        keys = positions.astype(np.uint16) if positions.max(initial=0) < 1 << 16 else positions
-        at = slots.take(open_tokens.take(np.argsort(keys, kind="stable")))
+        at, ends = _steps(slots.take(np.flatnonzero(tags.take(slots) < 0)))
         flat, width = described.ravel(), described.shape[1]
         cells = (_OFFSETS * width + np.arange(len(_OFFSETS)))[:, None]
         after_tag = flat.take(at * width + _WORD) * _HISTORY
 
-        start = 0
-        for end in np.union1d(np.cumsum(np.bincount(positions)), np.arange(0, len(at), _STEP)).tolist():
+        for start, end in pairwise([0, *ends]):
             here = at[start:end]
             previous = tags.take(here - 1)
             scores = self._weights.take(flat.take(here * width + cells), axis=0).sum(axis=0, dtype=np.int16)
             scores += self._tag_pairs.take(previous * _HISTORY + tags.take(here - 2), axis=0)
             scores += self._weights.take(self._rows_after_tag.take(after_tag[start:end] + previous), axis=0)
             tags[here] = scores.argmax(axis=1)
-            start = end
         return tags.take(slots)

@@ -11,7 +11,7 @@ from fuzzysent_cli.text.interning import Interner, grown
 from fuzzysent_cli.text.joining import Joiner
 
 # Past these, the caches start again.
-MOST_WORDS, MOST_BYTES, _MOST_COLUMN_BYTES = 200_000, 6_000_000, 48 << 20
+MOST_WORDS, MOST_BYTES = 110_000, 6_000_000
 
 
 class Words:
@@ -24,11 +24,7 @@ class Words:
 
     @property
     def is_full(self) -> bool:
-        return (
-            len(self.spellings) > MOST_WORDS
-            or self._interner.bytes_seen > MOST_BYTES
-            or sum(values[:done].nbytes for values, done in self._columns.values()) > _MOST_COLUMN_BYTES
-        )
+        return len(self.spellings) > MOST_WORDS or self._interner.bytes_seen > MOST_BYTES
 
     def column(self, compute: Callable[[list[str]], np.ndarray]) -> np.ndarray:
         """An array with a row for each word; `compute` is asked only about words that are new to it."""
