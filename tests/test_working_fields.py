@@ -7,7 +7,18 @@ from samples import jumble, predictions
 
 from fuzzysent_cli.records.lifting import lift_work
 
-AWKWARD = ["", "a ] b", 'say "no","yes"', "back\\ slash \\", "{ {{ }", '{"span"', "],[", "%s 100%", "\x7f"]
+AWKWARD = [
+    "",
+    "a ] b",
+    'say "no","yes"',
+    "back\\ slash \\",
+    "{ {{ }",
+    "a: :b 10:30",
+    '{"span"',
+    "],[",
+    "%s 100%",
+    "\x7f",
+]
 TEXTS = [*AWKWARD, *jumble(150), ""]
 
 
@@ -30,11 +41,29 @@ def test_what_is_written_is_plain_compact_json(fsent, options):
 def test_lifted_fields_give_what_parsed_ones_do(fsent, options):
     run = fsent("clean", *options, input=TEXTS)
     for command in (["featurize"], ["tag"], ["clean"], ["featurize"], ["predict", "--keep"]):
-        if command != ["clean"]:
+        if command != ["clean"]:  # what `tag` alone wrote is not lifted
             assert lift_work(run.stdout, len(TEXTS))
         # json.dumps puts spaces in, and such lines are parsed whole.
         parsed, run = fsent(*command, input=run.records), fsent(*command, input=run.stdout)
         assert (run.stdout, run.stderr) == (parsed.stdout, "")
+
+
+def test_what_the_user_adds_among_the_fields_is_kept(fsent):
+    [record] = fsent("featurize", "--drop", "day", input=["not very good: a day"]).records
+    fields = list(record["fsent"].items())
+    assert list(record["fsent"]) == ["clean", "stamp", "asked", "tokens", "pos", "phrases", "features"]
+    for at in range(len(fields) + 1):
+        edited = record | {"fsent": dict([*fields[:at], ("mine", ["kept"]), *fields[at:]])}
+        assert fsent("featurize", input=compact([edited])).records == [edited]
+
+
+def test_features_are_taken_up_whatever_the_next_line_has(fsent):
+    [record] = fsent("featurize", input=["not very good"]).records
+    unedited = predictions(fsent("predict", input=compact([record])))
+    record["fsent"]["features"]["polarity"] = [2, -1.0, -1.0]
+    alone = predictions(fsent("predict", input=compact([record])))
+    beside = predictions(fsent("predict", input=compact([record]) + fsent("clean", input=["so"]).stdout))
+    assert beside[:1] == alone != unedited
 
 
 @pytest.mark.parametrize("order", [("earlier", "fsent"), ("fsent", "earlier")])

@@ -1,6 +1,6 @@
 """The working fields as JSON, written a batch at a time. As objects they cost several times more."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
@@ -17,12 +17,12 @@ from fuzzysent_cli.text.tokens import Tokens
 # The pieces of some members of a JSON object, in order. A piece is the same for all posts, or one for each.
 Members = list[bytes | Sequence[bytes]]
 
-_WRITTEN = {"clean", "stamp", "tokens", "pos", "phrases", "features"}
+_WRITTEN = {"clean", "stamp", "asked", "tokens", "pos", "phrases", "features"}
 _TAG_NAMES = Joiner([f'"{tag}"' for tag in TAGS], ",")
 
 
 def _escaped(lines: bytes) -> bytes:
-    """Tokens hold no control characters."""
+    """As within a JSON string, given that tokens hold no control characters."""
     return lines.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
 
 
@@ -33,16 +33,10 @@ def _token_items(tokens: Tokens) -> list[bytes]:
     return items
 
 
-def clean_members(posts: Posts) -> Members:
-    cleaned = _escaped(posts.analysis.tokens.lines).split(b"\n")[:-1]
-    return [b'"clean":"', cleaned, b'","stamp":', ('"' + '" "'.join(posts.stamps) + '"').encode().split()]
-
-
 def tag_members(posts: Posts) -> Members:
     analysis, tokens = posts.analysis, posts.analysis.tokens
     phrases = [dump_value(found).encode() if found else b"[]" for found in analysis.phrases.listed(tokens)]
     return [
-        *clean_members(posts),
         *(b',"tokens":[', _token_items(tokens)),
         *(b'],"pos":[', _TAG_NAMES.lines(analysis.tags + 1, tokens.lengths).split(b"\n")[:-1]),
         *(b'],"phrases":', phrases),
@@ -59,20 +53,22 @@ def feature_members(posts: Posts) -> Members:
     ]
 
 
-def _opening(work: dict[str, Any], asked: dict[str, Any]) -> bytes:
+def _opening(work: dict[str, Any]) -> bytes:
     kept = {name: value for name, value in work.items() if name not in _WRITTEN}
-    if asked:
-        kept["asked"] = asked
-    return dump_value(kept).encode()[:-1] + b"," if kept else b"{"
+    return dump_value(kept).encode()[:-1] + b',"clean":"' if kept else b'{"clean":"'
 
 
-def write_members(records: list[Record], members: Members, asked: dict[str, Any]) -> None:
-    """Replace the stages' fields under `fsent`, which is then finished JSON and no longer a dict."""
-    plain = _opening({}, asked)
-    openings = [_opening(record["fsent"], asked) if "fsent" in record else plain for record in records]
-    pieces: list[Iterable[bytes]] = [
-        repeat(piece, len(records)) if isinstance(piece, bytes) else piece
-        for piece in (openings, *members, b"}")
+def write_members(records: list[Record], posts: Posts, asked: dict[str, Any], later: Members) -> None:
+    """Write the fields of `clean`, then the `later` ones. `fsent` is finished JSON after this, not a dict."""
+    plain = _opening({})
+    members: Members = [
+        [_opening(record["fsent"]) if "fsent" in record else plain for record in records],
+        _escaped(posts.analysis.tokens.lines).split(b"\n")[:-1],
+        ('","stamp":"' + '" ","stamp":"'.join(posts.stamps) + '"').encode().split(),
+        *([b',"asked":' + dump_value(asked).encode()] if asked else []),
+        *later,
+        b"}",
     ]
+    pieces = [repeat(piece, len(records)) if isinstance(piece, bytes) else piece for piece in members]
     for record, work in zip(records, map(b"".join, zip(*pieces, strict=True)), strict=True):
         record["fsent"] = orjson.Fragment(work)

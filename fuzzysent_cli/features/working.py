@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from fuzzysent_cli.features.members import clean_members, feature_members, tag_members, write_members
+from fuzzysent_cli.features.members import feature_members, tag_members, write_members
 from fuzzysent_cli.features.posts import COMPACT, MOST_CHARACTERS, Posts
 from fuzzysent_cli.features.requests import Request, Requests
 from fuzzysent_cli.records.notes import note_once
@@ -73,7 +73,7 @@ def take_up(stages: TextStages, batch: Batch, indexes: Sequence[int]) -> Iterato
 def add_clean(batch: Batch, requests: Requests) -> list[Record]:
     for request, indexes in requests.groups(batch):
         posts = Posts(stages_for(TextSettings().updated(request.changes)), _picked(batch.texts, indexes))
-        write_members(_picked(batch.records, indexes), clean_members(posts), request.carried)
+        write_members(_picked(batch.records, indexes), posts, request.carried, [])
     return batch.records
 
 
@@ -95,7 +95,7 @@ def grouped_posts(
 def add_tags(batch: Batch, requests: Requests, only_fuzzy: bool = False) -> list[Record]:
     fuzzy = set()
     for records, posts, request in grouped_posts(batch, requests):
-        write_members(records, tag_members(posts), request.carried)
+        write_members(records, posts, request.carried, tag_members(posts))
         if only_fuzzy:
             rows = posts.analysis.tokens.text_of[posts.analysis.phrases.fuzzy()]
             fuzzy |= {id(records[row]) for row in rows.tolist()}
@@ -104,5 +104,5 @@ def add_tags(batch: Batch, requests: Requests, only_fuzzy: bool = False) -> list
 
 def add_features(batch: Batch, requests: Requests) -> list[Record]:
     for records, posts, request in grouped_posts(batch, requests):
-        write_members(records, feature_members(posts), request.carried)
+        write_members(records, posts, request.carried, feature_members(posts))
     return batch.records

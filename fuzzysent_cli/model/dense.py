@@ -45,7 +45,7 @@ class DenseFeatures:
             own = [dict(zip(blocks, arrays, strict=True)) for arrays in by_text]
             vectors_of |= dict(zip(map(id, records), own, strict=True))
             members = _dense_members(posts, own) if in_records else feature_members(posts)
-            write_members(records, members, request.carried)
+            write_members(records, posts, request.carried, members)
         for record in batch.records if in_arrays else ():
             vectors = vectors_of.get(id(record), self._empty)
             for name, array in (

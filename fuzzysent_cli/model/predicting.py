@@ -89,8 +89,8 @@ class Predictor:
             seen = scorer.model.trained_on([posts.texts[row] for row in labelled])
             for row in seen.nonzero()[0].tolist():
                 predictions[labelled[row]]["in_training"] = True
-        if self.keep_work:
-            write_members(records, feature_members(posts), request.carried)
+        if self.keep_work:  # after `_labelled`, which reads the fields as a dict
+            write_members(records, posts, request.carried, feature_members(posts))
         if self.explain:
             for prediction, explanation in zip(predictions, explain(scorer, posts, predictions), strict=True):
                 prediction["explanation"] = explanation
@@ -105,7 +105,7 @@ class Predictor:
                 batch.fail(
                     index, f"the record has a '{into}' of its own; put ours under another key with --into"
                 )
-        # Nothing is written until all is known: a batch that fails is run again without the faulty record.
+        # No record loses its working fields until every group has been read.
         results: list[tuple[list[Record], list[Any]]] = []
         for request, indexes in self.requests.groups(batch):
             scorer = self._scorer(request)

@@ -7,17 +7,20 @@ import orjson
 
 from fuzzysent_cli.records.json_lines import parse_lines
 
-LIFTED = ("clean", "stamp", "word_type", "polarity", "scope")
-# As `features/members.py` writes them. No part runs past the opening of another record, so two lines
-# that have run together do not match, and the search takes linear time.
+_COLUMNS = ("clean", "stamp", "word_type", "polarity", "scope")
+# The items of a list of strings. They end at the first colon that closes a key.
+_ITEMS = rb"""[^:]*+ (?: (?:(?<!")|(?<=[,\[]")) : [^:]*+ )*+"""
+# As `features/members.py` writes them. No part runs past a key that is not named here, so nothing of the
+# user's is lost, two lines that have run together do not match, and the search takes linear time.
 _WORK = re.compile(
     rb"""
-    ,"fsent":\{ ( [^{}]*? (?:\{[^{}]*+\},)? )                      # what the user asked, which stays
+    ,"fsent":\{ ( [^{}]*? )                                       # other members, which stay
     "clean":( "[^"]*+ (?:(?<=\\)"[^"]*+)* " ) ,"stamp":( "[^"]*+" )
-    (?: ,"tokens":\[ [^{]*+ (?: \{(?:"span"|(?!"[^,\]])) [^{]*+ )*+ (?<=\],"features":)
-        \{"word_type":( "[^"]*+" ) ,"polarity":( \[[^]]*+\] ) ,"scope":( "[^"]*+" ) \} )?
+    ( ,"asked":\{[^{}]*+\} | )                                    # as does this
+    (?: ,"tokens":\[ ITEMS (?<=\],"pos"):\[ ITEMS (?<=\],"phrases"):\[ (?:\{"span":[^{}]*+\},?)*+ \]
+        ,"features":\{"word_type":( "[^"]*+" ) ,"polarity":( \[[^]]*+\] ) ,"scope":( "[^"]*+" ) \} )?
     \}\}\n
-    """,
+    """.replace(b"ITEMS", _ITEMS),
     re.VERBOSE,
 )
 
@@ -29,19 +32,22 @@ def lift_work(data: bytes, count: int) -> tuple[list[Any], dict[str, list[Any]]]
     parts, step = _WORK.split(data), _WORK.groups + 1
     if len(parts) != count * step + 1 or b"\r" in data:
         return None
-    heads, stays, *cut = (parts[first:-1:step] for first in range(step))
+    heads, others, clean, stamp, asked, *features = (parts[first:-1:step] for first in range(step))
+    cut = [clean, stamp, *(features if any(features[0]) else ())]
+    if None in cut[-1]:
+        return None
     try:
-        columns = {
-            name: orjson.loads(b"[%s]" % b",".join(column))
-            for name, column in zip(LIFTED, cut, strict=True)
-            if None not in column
-        }
+        columns = dict(
+            zip(_COLUMNS, (orjson.loads(b"[%s]" % b",".join(column)) for column in cut), strict=False)
+        )
     except orjson.JSONDecodeError:
         return None
     if any(len(column) != count for column in columns.values()):
         return None
     lines = [
-        b'%s,"fsent":{%s}}' % (head, stay.removesuffix(b",")) if stay else head + b"}"
-        for head, stay in zip(heads, stays, strict=True)
+        b'%s,"fsent":{%s}}' % (head, (before + after[1:]).removesuffix(b","))
+        if before or after
+        else head + b"}"
+        for head, before, after in zip(heads, others, asked, strict=True)
     ]
     return parse_lines(lines), columns

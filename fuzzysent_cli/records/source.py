@@ -24,7 +24,7 @@ class Source:
     rejects: str | None = None
     # Posts given on the command line, in place of files.
     texts: tuple[str, ...] = ()
-    # The command rewrites or drops the stages' working fields, so they may reach it as `Batch.lifted`.
+    # Whether the stages' working fields may be taken out of the records.
     lifts_work: bool = False
 
 

@@ -32,7 +32,10 @@ def transform_stream(
     batch_size: int = BLOCK_LINES,
     writer: Any = None,
 ) -> None:
-    """Write what `transform` makes of each batch, in order. It may run in forked workers."""
+    """Write what `transform` makes of each batch, in order. It may run in forked workers.
+
+    It must rewrite or drop the stages' working fields, which may reach it as `Batch.lifted`.
+    """
     output, source = output or sys.stdout.buffer, replace(source, lifts_work=True)
     with suppress(OSError):
         widen_pipe(output.fileno())

@@ -30,7 +30,7 @@ class Run(NamedTuple):
 def _flatten(record: Record, prefix: str, columns: list[str], cells: list[Any]) -> None:
     for key, value in record.items():
         kind = type(value)
-        if kind is orjson.Fragment:
+        if kind is orjson.Fragment:  # the working fields
             value, kind = parse_exactly(orjson.dumps(value)), dict
         if kind is dict and value:
             _flatten(value, f"{prefix}{key}.", columns, cells)

@@ -98,6 +98,13 @@ def _serve(work: Callable[[Block], Any], tasks: int, results: int, workers: list
         os._exit(1)
 
 
+def _started(target: Callable[..., None], *arguments: Any) -> bool:
+    with suppress(RuntimeError):  # the limit of processes counts threads too
+        threading.Thread(target=target, args=arguments, daemon=True).start()
+        return True
+    return False
+
+
 def map_in_workers(
     work: Callable[[Block], Result], blocks: Iterator[Block], jobs: int
 ) -> Generator[Result, None, None]:
@@ -106,18 +113,18 @@ def map_in_workers(
     with suppress(OSError):  # at the system's limit of processes, do with those there are
         while len(workers) < jobs:
             workers.append(_Worker(work, workers))
-    if not workers:
-        yield from map(work, blocks)
-        return
     # The blocks that wait for a worker, and a slot for each block's answer, in order.
     tasks: SimpleQueue[tuple[Block, Slot] | None] = SimpleQueue()
     turns: SimpleQueue[Slot | None] = SimpleQueue()
-    room = threading.Semaphore(_BLOCKS_A_WORKER * len(workers) + _SPARE_BLOCKS)
+    room: SimpleQueue[bool] = SimpleQueue()
+    for _ in range(_BLOCKS_A_WORKER * len(workers) + _SPARE_BLOCKS):
+        room.put(True)
 
     def feed() -> None:
         try:
             for block in blocks:
-                room.acquire()
+                if not room.get():
+                    break
                 turns.put(slot := Slot())
                 tasks.put((block, slot))
         except Exception as error:
@@ -127,18 +134,19 @@ def map_in_workers(
             turns.put(None)
 
     try:
-        threading.Thread(target=feed, daemon=True).start()
-        for worker in workers:
-            threading.Thread(target=worker.attend, args=[tasks], daemon=True).start()
+        if not (workers and all(_started(worker.attend, tasks) for worker in workers) and _started(feed)):
+            yield from map(work, blocks)
+            return
         while turn := turns.get():
             result, notes = turn.get()
             for message in notes:
                 note_once(message)
             if isinstance(result, Exception):
                 raise result
-            room.release()
+            room.put(True)
             yield result
     finally:
+        room.put(False)
         for worker in workers:
             tasks.put(None)
             worker.stop()
