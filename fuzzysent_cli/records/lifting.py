@@ -8,6 +8,7 @@ import orjson
 from fuzzysent_cli.records.json_lines import parse_lines
 
 _COLUMNS = ("clean", "stamp", "word_type", "polarity", "scope")
+_STRING = rb'"[^"]*+ (?:(?<=\\)"[^"]*+)* "'
 # The items of a list of strings. They end at the first colon that closes a key.
 _ITEMS = rb"""[^:]*+ (?: (?:(?<!")|(?<=[,\[]")) : [^:]*+ )*+"""
 # As `features/members.py` writes them. No part runs past a key that is not named here, so nothing of the
@@ -15,12 +16,13 @@ _ITEMS = rb"""[^:]*+ (?: (?:(?<!")|(?<=[,\[]")) : [^:]*+ )*+"""
 _WORK = re.compile(
     rb"""
     ,"fsent":\{ ( [^{}]*? )                                       # other members, which stay
-    "clean":( "[^"]*+ (?:(?<=\\)"[^"]*+)* " ) ,"stamp":( "[^"]*+" )
+    "clean":( STRING ) ,"stamp":( "[^"]*+" )
     ( ,"asked":\{[^{}]*+\} | )                                    # as does this
-    (?: ,"tokens":\[ ITEMS (?<=\],"pos"):\[ ITEMS (?<=\],"phrases"):\[ (?:\{"span":[^{}]*+\},?)*+ \]
+    (?: ,"tokens":\[ ITEMS (?<=\],"pos"):\[ ITEMS (?<=\],"phrases"):\[
+        (?: \{"span":[^"]*+ "text":STRING ,"type":[^{}]*+ \},? )*+ \]
         ,"features":\{"word_type":( "[^"]*+" ) ,"polarity":( \[[^]]*+\] ) ,"scope":( "[^"]*+" ) \} )?
     \}\}\n
-    """.replace(b"ITEMS", _ITEMS),
+    """.replace(b"ITEMS", _ITEMS).replace(b"STRING", _STRING),
     re.VERBOSE,
 )
 
