@@ -12,7 +12,7 @@ AWKWARD = [
     "a ] b",
     'say "no","yes"',
     "back\\ slash \\",
-    "{ {{ }",
+    "not {{ } good",
     "a: :b 10:30",
     '{"span"',
     "],[",
