@@ -17,7 +17,7 @@ from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.text.tagger import TAGS
 from fuzzysent_cli.text.tokens import Words
 
-# The text that is worked on at once, so that long posts take no more memory than tweets.
+# The text that is worked on at once, so that long posts take little more memory than tweets.
 MOST_CHARACTERS = 600_000
 COMPACT = ("word_type", "polarity", "scope")
 _TAG_LETTERS = np.frombuffer(ascii_letters[: len(TAGS)].encode(), np.uint8)
