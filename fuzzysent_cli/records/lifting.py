@@ -8,9 +8,10 @@ import orjson
 from fuzzysent_cli.records.json_lines import parse_lines
 
 _COLUMNS = ("clean", "stamp", "word_type", "polarity", "scope")
+# No group is possessive: before 3.11.5, `re` matches those wrongly.
 _STRING = rb'"[^"]*+ (?:(?<=\\)"[^"]*+)* "'
 # The items of a list of strings. They end at the first colon that closes a key.
-_ITEMS = rb"""[^:]*+ (?: (?:(?<!")|(?<=[,\[]")) : [^:]*+ )*+"""
+_ITEMS = rb"""[^:]*+ (?: (?:(?<!")|(?<=[,\[]")) : [^:]*+ )*"""
 # As `features/members.py` writes them. No part runs past a key that is not named here, so nothing of the
 # user's is lost, two lines that have run together do not match, and the search takes linear time.
 _WORK = re.compile(
@@ -19,7 +20,7 @@ _WORK = re.compile(
     "clean":( STRING ) ,"stamp":( "[^"]*+" )
     ( ,"asked":\{[^{}]*+\} | )                                    # as does this
     (?: ,"tokens":\[ ITEMS (?<=\],"pos"):\[ ITEMS (?<=\],"phrases"):\[
-        (?: \{"span":[^"]*+ "text":STRING ,"type":[^{}]*+ \},? )*+ \]
+        (?: \{"span":[^"]*+ "text":STRING ,"type":[^{}]*+ \},? )* \]
         ,"features":\{"word_type":( "[^"]*+" ) ,"polarity":( \[[^]]*+\] ) ,"scope":( "[^"]*+" ) \} )?
     \}\}\n
     """.replace(b"ITEMS", _ITEMS).replace(b"STRING", _STRING),
