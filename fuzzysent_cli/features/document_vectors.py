@@ -21,10 +21,9 @@ class MeanVector(Block):
     def __init__(self, table: WordVectors, centre: np.ndarray, scale: float) -> None:
         self.table, self.centre, self.scale = table, centre, scale
         self.width = table.width
-        self._stand_ins: dict[str, str] = {}
 
     def _vectors(self, words: list[str]) -> np.ndarray:
-        words = [self._stand_ins.get(word, word) for word in map(str.lower, words)]
+        words = list(map(str.lower, words))
         if type(self.table) is not WordVectors:
             return self.table.vectors(words)
         # The table would make up a random vector. Here a compound is its syllables, and the rest zero.
@@ -36,9 +35,8 @@ class MeanVector(Block):
         return vectors
 
     def means(self, posts: Posts) -> np.ndarray:
-        self._stand_ins = posts.stages.analyser.stand_ins
         tokens = posts.analysis.tokens
-        vectors = tokens.words.column(self._vectors)
+        vectors = posts.analysis.stood_in_column(self._vectors)
         means = np.zeros((len(posts), self.width))
         for row, numbers in enumerate(tokens.per_text(tokens.numbers)):
             known = 0

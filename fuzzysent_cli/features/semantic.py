@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from fuzzysent_cli.features.state import pack_strings, unpack_strings
+from fuzzysent_cli.text.analysis import Analysis
 from fuzzysent_cli.text.interning import KEY_BYTES, PrefixTable, Spans, grown
-from fuzzysent_cli.text.tokens import Tokens
 
 MOST_PIECES = 4
 # Tokens hold no spaces, so one marks a piece that continues a word.
@@ -29,7 +29,6 @@ class WordVectors:
         self.names = names
         self.table = table.astype(np.float32, copy=False)
         self.rows = dict(zip(names, range(1, len(names) + 1), strict=True))
-        self._stand_ins: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, names: list[str], vectors: np.ndarray) -> Self:
@@ -54,16 +53,9 @@ class WordVectors:
             vectors[unknown] = self.unknown(words[unknown].lower())
         return vectors
 
-    def for_tokens(self, tokens: Tokens, stand_ins: Mapping[str, str]) -> tuple[np.ndarray, np.ndarray]:
+    def for_tokens(self, analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
         """Some vectors, good until the next call, and each token's row among them."""
-        self._stand_ins = stand_ins
-        return tokens.words.column(self._standing_vectors), tokens.numbers
-
-    def _standing(self, words: list[str]) -> list[str]:
-        return [self._stand_ins.get(word.lower(), word) for word in words] if self._stand_ins else words
-
-    def _standing_vectors(self, words: list[str]) -> np.ndarray:
-        return self.vectors(self._standing(words))
+        return analysis.stood_in_column(self.vectors), analysis.tokens.numbers
 
     def unknown(self, word: str) -> np.ndarray:
         # The bit generator's raw stream is the part of NumPy's randomness that never changes.
@@ -128,15 +120,15 @@ class SubwordVectors(WordVectors):
         return self._summed(self.pieces(words))
 
     def _summed(self, pieces: np.ndarray) -> np.ndarray:
+        # Another order would round differently, and shift the scores of saved models.
         sums = self.table.take(pieces[:, 1], axis=0)
         for number in (*range(2, MOST_PIECES), 0):
             sums += self.table.take(pieces[:, number], axis=0)
         return sums
 
-    def for_tokens(self, tokens: Tokens, stand_ins: Mapping[str, str]) -> tuple[np.ndarray, np.ndarray]:
+    def for_tokens(self, analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
         """Most words are a row of the table. The sums of the others go after it, for this batch only."""
-        self._stand_ins = stand_ins
-        pieces = tokens.words.column(self._standing_pieces)
+        tokens, pieces = analysis.tokens, analysis.stood_in_column(self._narrow_pieces)
         rows, more = pieces.take(tokens.numbers, axis=0).T[:2].astype(np.intp)
         split = np.flatnonzero(more)
         words, which = np.unique(tokens.numbers.take(split), return_inverse=True)
@@ -145,5 +137,5 @@ class SubwordVectors(WordVectors):
         self._room[size : size + len(words)], rows[split] = self._summed(pieces[words]), size + which
         return self._room, rows
 
-    def _standing_pieces(self, words: list[str]) -> np.ndarray:
-        return self.pieces(self._standing(words)).astype(np.int32)
+    def _narrow_pieces(self, words: list[str]) -> np.ndarray:
+        return self.pieces(words).astype(np.int32)

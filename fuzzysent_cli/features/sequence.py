@@ -90,8 +90,7 @@ class SequenceInputs:
 
     def _semantic(self, posts: Posts) -> Callable[[np.ndarray], np.ndarray]:
         """From indexes of these posts' tokens to their vectors."""
-        tokens, stand_ins = posts.analysis.tokens, posts.stages.analyser.stand_ins
-        found = [table.for_tokens(tokens, stand_ins) for table in self.tables]
+        found = [table.for_tokens(posts.analysis) for table in self.tables]
 
         def vectors(at: np.ndarray) -> np.ndarray:
             parts = [table.take(rows.take(at), axis=0) for table, rows in found]

@@ -1,6 +1,7 @@
 """Tags and phrases of a batch of tokens, each worked out when first needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -36,11 +37,30 @@ class Analyser:
             if kind == "sentiment" and anchors
         }
 
+    def stood_in(self, words: list[str]) -> list[str]:
+        stand_ins = self.stand_ins
+        return [stand_ins.get(word.lower(), word) for word in words] if stand_ins else words
+
+
+@dataclass(frozen=True)
+class _StoodIn:
+    """Equal whenever its parts are, so that `Words.column` knows it again."""
+
+    analyser: Analyser
+    compute: Callable[[list[str]], np.ndarray]
+
+    def __call__(self, words: list[str]) -> np.ndarray:
+        return self.compute(self.analyser.stood_in(words))
+
 
 class Analysis:
     def __init__(self, analyser: Analyser, tokens: Tokens) -> None:
         self.analyser = analyser
         self.tokens = tokens
+
+    def stood_in_column(self, compute: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+        """As `Words.column`, but a word that has a stand-in gets that one's row."""
+        return self.tokens.words.column(_StoodIn(self.analyser, compute))
 
     @cached_property
     def tags(self) -> np.ndarray:

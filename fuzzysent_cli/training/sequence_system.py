@@ -78,8 +78,7 @@ class SequenceLearner(Learner):
         for name, array in {"numbers": numbers, "tags": tags, "scalars": scalars, "starts": starts}.items():
             self.register_buffer(name, torch.from_numpy(array))
 
-        stand_ins = corpus.task.stages.analyser.stand_ins
-        words = [stand_ins.get(word.lower(), word) for word in corpus.words.spellings]
+        words = corpus.task.stages.analyser.stood_in(corpus.words.spellings)
         tune = self.settings["tune"] and "semantic" in inputs.blocks
         self.word_tables = [
             WordTable(table, words, tune, self.settings["project"]) for table in inputs.tables
