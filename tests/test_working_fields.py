@@ -41,8 +41,7 @@ def test_what_is_written_is_plain_compact_json(fsent, options):
 def test_lifted_fields_give_what_parsed_ones_do(fsent, options):
     run = fsent("clean", *options, input=TEXTS)
     for command in (["featurize"], ["tag"], ["clean"], ["featurize"], ["predict", "--keep"]):
-        if command != ["clean"]:  # what `tag` alone wrote is not lifted
-            assert lift_work(run.stdout, len(TEXTS))
+        assert lift_work(run.stdout, len(TEXTS))
         # json.dumps puts spaces in, and such lines are parsed whole.
         parsed, run = fsent(*command, input=run.records), fsent(*command, input=run.stdout)
         assert (run.stdout, run.stderr) == (parsed.stdout, "")

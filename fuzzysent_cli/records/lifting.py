@@ -21,7 +21,7 @@ _WORK = re.compile(
     ( ,"asked":\{[^{}]*+\} | )                                    # as does this
     (?: ,"tokens":\[ ITEMS (?<=\],"pos"):\[ ITEMS (?<=\],"phrases"):\[
         (?: \{"span":[^"]*+ "text":STRING ,"type":[^{}]*+ \},? )* \]
-        ,"features":\{"word_type":( "[^"]*+" ) ,"polarity":( \[[^]]*+\] ) ,"scope":( "[^"]*+" ) \} )?
+        (?: ,"features":\{"word_type":( "[^"]*+" ) ,"polarity":( \[[^]]*+\] ) ,"scope":( "[^"]*+" ) \} )? )?
     \}\}\n
     """.replace(b"ITEMS", _ITEMS).replace(b"STRING", _STRING),
     re.VERBOSE,
