@@ -37,7 +37,7 @@ def transform(batch):
             os.kill(os.getpid(), 9)
         if order == "refuse" and number >= 5000 and number % 3 == 0:
             batch.fail(index, "refused")
-    return [{"id": number, "pid": os.getpid()} for number in numbers]
+    batch.records = [{"id": number, "pid": os.getpid()} for number in numbers]
 
 try:
     transform_stream(Source((path,), on_error=on_error), transform, jobs=2)

@@ -1,6 +1,5 @@
 import os
 import sys
-from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal
 
@@ -89,5 +88,4 @@ def predict(
 
     from fuzzysent_cli.evaluation.posts_table import PostsTable
 
-    table = PostsTable(sys.stdout.buffer, into)
-    stream(lambda batch: table.rows(replace(batch, records=predictor(batch))), writer=table)
+    stream(predictor, writer=PostsTable(sys.stdout.buffer, into))

@@ -43,7 +43,7 @@ def _explained(explanation: dict[str, Any]) -> list[Text]:
 
 
 class PostsTable:
-    """A writer for `transform_stream`, of the rows that `rows` makes."""
+    """A writer for `transform_stream`."""
 
     def __init__(self, output: BinaryIO, into: str) -> None:
         self._output, self._into = output, into
@@ -65,16 +65,13 @@ class PostsTable:
             part for line in lines for part in line.wrap(self._console, room, no_wrap=False, overflow="fold")
         ]
 
-    def rows(self, batch: Batch) -> list[dict[str, Any]]:
-        pairs = zip(batch.records, batch.texts, strict=True)
-        return [{"text": text, "prediction": record[self._into]} for record, text in pairs]
-
-    def prepare(self, rows: list[dict[str, Any]]) -> bytes:
+    def prepare(self, batch: Batch) -> bytes:
         lines = []
-        for row in rows:
-            if (prediction := row["prediction"]) is None:
+        for record, post in zip(batch.blanks.fill_records(batch.records), batch.texts, strict=True):
+            if post is None:
                 lines.append(Text("(no text)", "dim"))
                 continue
+            prediction = record[self._into]
             label, score = terminal_safe(prediction["label"]), prediction["score"]
             lead = Text(
                 _HEADER.format(
@@ -82,7 +79,7 @@ class PostsTable:
                 )
             )
             lead.stylize(LABEL_STYLES.get(label, ""), 0, len(label))
-            text = [Text(terminal_safe(" ".join(row["text"].split())))]
+            text = [Text(terminal_safe(" ".join(post.split())))]
             if "explanation" in prediction:
                 explained = _explained(prediction["explanation"])
                 # The words as the model read them, under the post if they differ from it.

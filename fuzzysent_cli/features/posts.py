@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from string import ascii_letters
-from typing import Any
 
 import numpy as np
 
 from fuzzysent_cli.features.context import CODES, scope_codes
 from fuzzysent_cli.features.polarity import polarity_values
+from fuzzysent_cli.records.gathering import places_of
+from fuzzysent_cli.records.strings import Strings
+from fuzzysent_cli.records.work import Features
 from fuzzysent_cli.text.analysis import Analysis
+from fuzzysent_cli.text.interning import Texts
 from fuzzysent_cli.text.phrases import rounded
 from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.text.tagger import TAGS
@@ -19,11 +21,14 @@ from fuzzysent_cli.text.tokens import Words
 
 # The text that is worked on at once, so that long posts take little more memory than tweets.
 MOST_CHARACTERS = 600_000
-COMPACT = ("word_type", "polarity", "scope")
 _TAG_LETTERS = np.frombuffer(ascii_letters[: len(TAGS)].encode(), np.uint8)
 _TAG_OF_LETTER = np.full(256, -1)
 _TAG_OF_LETTER[_TAG_LETTERS] = range(len(TAGS))
 _ZERO = np.uint8(ord("0"))
+
+
+def _characters(strings: Strings) -> np.ndarray:
+    return np.frombuffer(strings.data.replace(b"\n", b""), np.uint8)
 
 
 @dataclass
@@ -46,16 +51,14 @@ class Posts:
         self,
         stages: TextStages,
         texts: Sequence[str],
-        cleaned: Sequence[str] | None = None,
+        cleaned: Texts | None = None,
         words: Words | None = None,
     ) -> None:
         self.stages = stages
         self.texts = texts
-        if cleaned is None:
-            tokens = stages.cleaner.tokens(texts)
-        else:
-            self.cleaned = cleaned
-            tokens = (words or stages.cleaner).tokenize(cleaned)
+        tokens = (
+            stages.cleaner.tokens(texts) if cleaned is None else (words or stages.cleaner).tokenize(cleaned)
+        )
         self.analysis = Analysis(stages.analyser, tokens)
 
     @cached_property
@@ -63,7 +66,7 @@ class Posts:
         return self.analysis.tokens.texts()
 
     @cached_property
-    def stamps(self) -> list[str]:
+    def stamps(self) -> np.ndarray:
         return self.stages.stamps(self.texts)
 
     def __len__(self) -> int:
@@ -79,35 +82,37 @@ class Posts:
         # Rounded as they are written, so that a model sees the same values with or without the pipe.
         return Marks(at, rounded(polarity[at]), rounded(scores[at]), scope_codes(phrases))
 
-    def compact(self) -> tuple[list[bytes], list[list[float]], list[bytes]]:
-        """Each post's COMPACT fields: a letter a token, three numbers a mark, and a digit a token."""
+    def compact(self) -> Features:
         tokens, marks = self.analysis.tokens, self.marks
         triples = np.empty((len(marks.at), 3), object)
         triples[:, 0], triples[:, 1], triples[:, 2] = tokens.position[marks.at], marks.polarity, marks.phrase
-        return (
-            tokens.per_text(_TAG_LETTERS.take(self.analysis.tags).tobytes()),
-            tokens.per_text(triples.ravel().tolist(), marks.at.repeat(3)),
-            tokens.per_text((marks.scope + _ZERO).tobytes()),
+        counts = 3 * np.bincount(tokens.text_of[marks.at], minlength=len(self))
+        return Features(
+            Strings.sized(_TAG_LETTERS.take(self.analysis.tags).tobytes(), tokens.lengths),
+            Strings.numbers(triples.ravel().tolist()).grouped(counts),
+            Strings.sized((marks.scope + _ZERO).tobytes(), tokens.lengths),
         )
 
-    def adopt(self, letters: list[Any], triples: list[Any], digits: list[Any]) -> None:
-        """Take the COMPACT fields from upstream instead of working them out, if they fit."""
-        tokens = self.analysis.tokens
+    def adopt(self, features: Features) -> None:
+        """Take the features from upstream instead of working them out, if they fit."""
+        tokens, (letters, triples, digits) = self.analysis.tokens, features
+        tags, scope = _TAG_OF_LETTER.take(_characters(letters)), _characters(digits) - _ZERO
+        commas = np.diff(
+            np.searchsorted(places_of(b",", triples.data), triples.starts + triples.sizes), prepend=0
+        )
+        counts, excess = np.divmod(commas + (triples.sizes > 0), 3)
         try:
-            tags = _TAG_OF_LETTER.take(np.frombuffer("".join(letters).encode(), np.uint8))
-            scope = np.frombuffer("".join(digits).encode(), np.uint8) - _ZERO
-            counts, excess = np.divmod(np.fromiter(map(len, triples), np.intp), 3)
-            values = np.fromiter(chain.from_iterable(triples), np.float64).reshape(-1, 3).T
-            fits = (
-                list(map(len, letters)) == tokens.lengths.tolist() == list(map(len, digits))
-                and not excess.any()
-                and np.all((tags >= 0) & (scope < CODES))
-                and np.all((values[0] >= 0) & (values[0] < np.repeat(tokens.lengths, counts)))
-                and np.all(np.abs(values[1:]) <= 1)
-            )
-        except (TypeError, ValueError, OverflowError):
+            numbers = triples[np.flatnonzero(triples.sizes)].parsed()
+            positions, *values = np.fromiter(numbers, np.float64, len(numbers)).reshape(counts.sum(), 3).T
+        except (TypeError, ValueError):
             return
-        if fits:
+        if (
+            np.all((letters.sizes == tokens.lengths) & (digits.sizes == tokens.lengths) & (excess == 0))
+            and len(tags) == len(tokens) == len(scope)
+            and np.all((tags >= 0) & (scope < CODES))
+            and np.all((positions >= 0) & (positions < np.repeat(tokens.lengths, counts)))
+            and np.all(np.abs(values) <= 1)
+        ):
             self.analysis.tags = tags
-            at = values[0].astype(np.intp) + np.repeat(tokens.starts, counts)
-            self.marks = Marks(at, values[1], values[2], scope)
+            at = positions.astype(np.intp) + np.repeat(tokens.starts, counts)
+            self.marks = Marks(at, values[0], values[1], scope)

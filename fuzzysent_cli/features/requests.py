@@ -81,7 +81,9 @@ class Requests:
 
     def groups(self, batch: Batch) -> Iterator[tuple[Request, Sequence[int]]]:
         """The batch's posts that have text, by what is asked for them."""
-        carried = [record.get("fsent", _NOTHING).get("asked") for record in batch.records]
+        carried = [None] * len(batch.records)
+        if "fsent" in batch.keys:
+            carried = [record.get("fsent", _NOTHING).get("asked") for record in batch.records]
         rows: dict[bytes, Any] = {}
         if carried and carried.count(carried[0]) == len(carried) and None not in batch.texts:
             rows[orjson.dumps(carried[0] or {}, default=str)] = range(len(carried))

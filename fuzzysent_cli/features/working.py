@@ -4,16 +4,19 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from fuzzysent_cli.features.members import feature_members, tag_members, write_members
-from fuzzysent_cli.features.posts import COMPACT, MOST_CHARACTERS, Posts
+from fuzzysent_cli.features.posts import MOST_CHARACTERS, Posts
 from fuzzysent_cli.features.requests import Request, Requests
 from fuzzysent_cli.records.notes import note_once
-from fuzzysent_cli.records.source import Batch, Record
+from fuzzysent_cli.records.source import Batch
+from fuzzysent_cli.records.strings import picked
+from fuzzysent_cli.records.work import Work
 from fuzzysent_cli.text.lexicon import Lexicon
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 
-_NOTHING: dict[str, Any] = {}
 _RAW, _CLEANED, _FEATURIZED = range(3)
 
 
@@ -22,64 +25,53 @@ def stages_for(settings: TextSettings, lexicon: Lexicon | None = None) -> TextSt
     return TextStages(settings, lexicon)
 
 
-def _picked(column: list[Any], indexes: Sequence[int]) -> list[Any]:
-    return column if len(indexes) == len(column) else [column[index] for index in indexes]
+def _levels(work: Work, stamps: np.ndarray) -> np.ndarray:
+    """How far each post has been taken."""
+    has_features = work.features is not None and (work.features.scope.sizes > 0) | (work.clean.sizes == 0)
+    return np.where(work.stamps == stamps, np.where(has_features, _FEATURIZED, _CLEANED), _RAW)
 
 
-def _earlier_work(batch: Batch, indexes: Sequence[int]) -> dict[str, list[Any]]:
-    """A column for each field that earlier stages wrote in these records."""
-    if batch.lifted:
-        return {name: _picked(column, indexes) for name, column in batch.lifted.items()}
-    works = [record.get("fsent", _NOTHING) for record in _picked(batch.records, indexes)]
-    if not any(works) or not any("stamp" in work for work in works):
-        return {}
-    features = [found if type(found := work.get("features")) is dict else _NOTHING for work in works]
-    return {name: [work.get(name) for work in works] for name in ("clean", "stamp")} | {
-        name: [found.get(name) for found in features] for name in COMPACT
-    }
-
-
-def take_up(stages: TextStages, batch: Batch, indexes: Sequence[int]) -> Iterator[tuple[list[Record], Posts]]:
-    """These records, which all have text, as posts: in groups by how much of the earlier work still holds."""
-    if indexes[1:] and sum(map(len, _picked(batch.texts, indexes))) > MOST_CHARACTERS:
+def take_up(
+    stages: TextStages, batch: Batch, indexes: Sequence[int]
+) -> Iterator[tuple[Sequence[int], Posts]]:
+    """These rows, which all have text, as posts: in groups by how much of the earlier work still holds."""
+    texts: Sequence[Any] = picked(batch.texts, indexes)
+    if indexes[1:] and sum(map(len, texts)) > MOST_CHARACTERS:
         yield from take_up(stages, batch, indexes[: len(indexes) // 2])
         yield from take_up(stages, batch, indexes[len(indexes) // 2 :])
         return
-    records, texts = _picked(batch.records, indexes), _picked(batch.texts, indexes)
-    work = _earlier_work(batch, indexes)
+    work = batch.lifted and batch.lifted.picked(indexes)
+    if not work and "fsent" in batch.keys:
+        work = Work.of(picked(batch.records, indexes))
     if not work:
-        yield records, Posts(stages, texts)
+        yield indexes, Posts(stages, texts)
         return
     stamps = stages.stamps(texts)
-    columns = stamps, work["stamp"], work["clean"], work.get("scope", [None] * len(texts))
-    levels = [
-        _RAW if found != stamp or type(clean) is not str else _CLEANED if scope is None else _FEATURIZED
-        for stamp, found, clean, scope in zip(*columns, strict=True)
-    ]
-    kinds = sorted(set(levels))
-    for level in kinds:
-        rows = [row for row, own in enumerate(levels) if own == level] if kinds[1:] else range(len(levels))
-        if level == _RAW and any(_picked(work["stamp"], rows)):
+    levels = _levels(work, stamps)
+    for level in np.flatnonzero(np.bincount(levels)).tolist():
+        rows = np.flatnonzero(levels == level)
+        own = work.picked(rows)
+        if level == _RAW and (own.stamps != b"").any():
             note_once(
                 "some working fields came from other settings or another text; recomputing them from the text"
             )
-        posts = Posts(stages, _picked(texts, rows), None if level == _RAW else _picked(work["clean"], rows))
-        posts.stamps = _picked(stamps, rows)
-        if level == _FEATURIZED:
-            posts.adopt(*(_picked(work[name], rows) for name in COMPACT))
-        yield _picked(records, rows), posts
+        posts = Posts(stages, picked(texts, rows), None if level == _RAW else own.clean)
+        posts.stamps = stamps[rows]
+        if level == _FEATURIZED and own.features:
+            posts.adopt(own.features)
+        yield picked(indexes, rows), posts
 
 
-def add_clean(batch: Batch, requests: Requests) -> list[Record]:
-    for request, indexes in requests.groups(batch):
-        posts = Posts(stages_for(TextSettings().updated(request.changes)), _picked(batch.texts, indexes))
-        write_members(_picked(batch.records, indexes), posts, request.carried, [])
-    return batch.records
+def add_clean(batch: Batch, requests: Requests) -> None:
+    for request, rows in requests.groups(batch):
+        texts: Sequence[Any] = picked(batch.texts, rows)
+        posts = Posts(stages_for(TextSettings().updated(request.changes)), texts)
+        write_members(batch, rows, posts, request.carried, [])
 
 
 def grouped_posts(
     batch: Batch, requests: Requests, base: TextStages | None = None
-) -> Iterator[tuple[list[Record], Posts, Request]]:
+) -> Iterator[tuple[Sequence[int], Posts, Request]]:
     """The batch's posts in groups that are treated alike, under a model's settings if given."""
     for request, indexes in requests.groups(batch):
         settings = (base.settings if base else TextSettings()).updated(request.changes)
@@ -88,21 +80,20 @@ def grouped_posts(
                 indexes[0], f"the model is not for language '{settings.lang}'; name one that is with -m"
             )
         stages = stages_for(settings, base.lexicon if base else None)
-        for records, posts in take_up(stages, batch, indexes):
-            yield records, posts, request
+        for rows, posts in take_up(stages, batch, indexes):
+            yield rows, posts, request
 
 
-def add_tags(batch: Batch, requests: Requests, only_fuzzy: bool = False) -> list[Record]:
-    fuzzy = set()
-    for records, posts, request in grouped_posts(batch, requests):
-        write_members(records, posts, request.carried, tag_members(posts))
+def add_tags(batch: Batch, requests: Requests, only_fuzzy: bool = False) -> None:
+    fuzzy = []
+    for rows, posts, request in grouped_posts(batch, requests):
+        write_members(batch, rows, posts, request.carried, tag_members(posts))
         if only_fuzzy:
-            rows = posts.analysis.tokens.text_of[posts.analysis.phrases.fuzzy()]
-            fuzzy |= {id(records[row]) for row in rows.tolist()}
-    return [record for record in batch.records if id(record) in fuzzy] if only_fuzzy else batch.records
+            fuzzy += [rows[row] for row in posts.analysis.tokens.text_of[posts.analysis.phrases.fuzzy()]]
+    if only_fuzzy:
+        batch.keep(sorted(set(fuzzy)))
 
 
-def add_features(batch: Batch, requests: Requests) -> list[Record]:
-    for records, posts, request in grouped_posts(batch, requests):
-        write_members(records, posts, request.carried, feature_members(posts))
-    return batch.records
+def add_features(batch: Batch, requests: Requests) -> None:
+    for rows, posts, request in grouped_posts(batch, requests):
+        write_members(batch, rows, posts, request.carried, feature_members(posts))

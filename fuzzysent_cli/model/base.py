@@ -19,9 +19,9 @@ class Model(ABC):
     def probabilities(self, posts: Posts) -> np.ndarray:
         """A row over the labels for each post; NaN where a post has nothing to go by."""
 
-    def cut(self, posts: Posts) -> list[int]:
-        """Which posts were too long to be read whole."""
-        return []
+    def cut(self, posts: Posts) -> np.ndarray:
+        """Whether each post was too long to be read whole."""
+        return np.zeros(len(posts), bool)
 
     def trained_on(self, texts: Sequence[str]) -> np.ndarray:
         return np.zeros(len(texts), bool)

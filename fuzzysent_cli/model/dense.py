@@ -9,20 +9,21 @@ from typing import IO, BinaryIO
 import numpy as np
 
 from fuzzysent_cli.errors import UsageError
-from fuzzysent_cli.features.members import Members, feature_members, tag_members, write_members
+from fuzzysent_cli.features.members import feature_members, tag_members, write_members
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.requests import Requests
 from fuzzysent_cli.features.sequence import SequenceInputs
 from fuzzysent_cli.features.working import grouped_posts
 from fuzzysent_cli.model.base import Model
-from fuzzysent_cli.records.source import Batch, Record
+from fuzzysent_cli.records.source import Batch
+from fuzzysent_cli.records.strings import Pieces, Strings
 from fuzzysent_cli.records.writing import dump_value
 from fuzzysent_cli.text.phrases import rounded
 
 
-def _dense_members(posts: Posts, vectors: list[dict[str, np.ndarray]]) -> Members:
+def _dense_members(posts: Posts, vectors: list[dict[str, np.ndarray]]) -> Pieces:
     dense = ({name: rounded(array).tolist() for name, array in own.items()} for own in vectors)
-    return [*tag_members(posts), b',"features":', [dump_value(own).encode() for own in dense]]
+    return [*tag_members(posts), b',"features":', Strings.of([dump_value(own).encode() for own in dense])]
 
 
 class DenseFeatures:
@@ -37,22 +38,21 @@ class DenseFeatures:
         # Arrays wait on disk, so memory stays flat until their sizes are known.
         self._spools: dict[str, IO[bytes]] = defaultdict(tempfile.TemporaryFile)
 
-    def add(self, batch: Batch, in_records: bool, in_arrays: bool) -> list[Record]:
+    def add(self, batch: Batch, in_records: bool, in_arrays: bool) -> None:
         vectors_of: dict[int, dict[str, np.ndarray]] = {}
-        for records, posts, request in grouped_posts(batch, self._requests, self._stages):
+        for rows, posts, request in grouped_posts(batch, self._requests, self._stages):
             blocks = self._inputs.dense(posts)
             by_text = zip(*map(posts.analysis.tokens.per_text, blocks.values()), strict=True)
             own = [dict(zip(blocks, arrays, strict=True)) for arrays in by_text]
-            vectors_of |= dict(zip(map(id, records), own, strict=True))
+            vectors_of |= dict(zip(rows, own, strict=True))
             members = _dense_members(posts, own) if in_records else feature_members(posts)
-            write_members(records, posts, request.carried, members)
-        for record in batch.records if in_arrays else ():
-            vectors = vectors_of.get(id(record), self._empty)
+            write_members(batch, rows, posts, request.carried, members)
+        for row in range(len(batch.records)) if in_arrays else ():
+            vectors = vectors_of.get(row, self._empty)
             for name, array in (
                 vectors | {"lengths": np.array([len(vectors["semantic"])], np.int64)}
             ).items():
                 self._spools[name].write(array.tobytes())
-        return batch.records
 
     def save(self, output: BinaryIO) -> None:
         """An .npz with each vector's rows for all tokens end to end, and each record's length in tokens."""

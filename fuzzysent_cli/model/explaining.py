@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from fuzzysent_cli.features.posts import Posts
-from fuzzysent_cli.model.predictions import Prediction, Scorer
+from fuzzysent_cli.model.predictions import Scorer
 from fuzzysent_cli.text.phrases import rounded
 
 # A longer text is taken a window at a time, or the work would grow with the square of its length.
@@ -23,21 +23,21 @@ def _variants(token_lists: Sequence[list[str]]) -> Iterator[tuple[int, bool, str
                 yield post, False, " ".join(window[:index] + window[index + 1 :])
 
 
-def explain(scorer: Scorer, posts: Posts, predictions: list[Prediction]) -> list[dict[str, Any]]:
+def explain(scorer: Scorer, posts: Posts) -> list[dict[str, Any]]:
     """Contributions are changes in `score`, or in the label's probability where classes have no order."""
     phrases = posts.analysis.phrases.listed(posts.analysis.tokens)
-    contributions: list[list[float]] = [[] for _ in predictions]
+    contributions: list[list[float]] = [[] for _ in posts.texts]
+    labels = None if scorer.is_sentiment else scorer.choose(scorer.probabilities(posts)[0])[1]
     token_lists = posts.analysis.tokens.lists()
     variants, whole = _variants(token_lists), 0.0
     while batch := list(islice(variants, _VARIANTS_A_BATCH)):
         owners, are_whole, texts = zip(*batch, strict=True)
         probabilities, _ = scorer.probabilities(Posts(posts.stages, texts, cleaned=texts))
-        if scorer.is_sentiment:
-            values = scorer.scores(probabilities)
-        else:
-            values = probabilities[
-                range(len(batch)), [scorer.labels.index(predictions[o]["label"]) for o in owners]
-            ]
+        values = (
+            scorer.scores(probabilities)
+            if labels is None
+            else probabilities[range(len(batch)), labels.take(owners)]
+        )
         for owner, is_whole, value in zip(owners, are_whole, rounded(values).tolist(), strict=True):
             if is_whole:
                 whole = value

@@ -1,17 +1,23 @@
 """Add predictions to records."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from fuzzysent_cli.features.members import feature_members, write_members
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.requests import Request, Requests
 from fuzzysent_cli.features.working import stages_for, take_up
+from fuzzysent_cli.model.base import Model
 from fuzzysent_cli.model.explaining import explain
 from fuzzysent_cli.model.loading import load_model
-from fuzzysent_cli.model.predictions import BATCH_SIZE, Prediction, Scorer
+from fuzzysent_cli.model.predictions import BATCH_SIZE, Scorer, flag
 from fuzzysent_cli.records.fields import LABEL_NAMES, POINTERS, PREDICTION_FLAGS, usual_keys
 from fuzzysent_cli.records.source import Batch, Record
+from fuzzysent_cli.records.strings import Strings, picked, zipped
+from fuzzysent_cli.records.writing import dump_value
 
 # A model's own cleaning is not the user's to change, but these are.
 _HONOURED = ("drop", "lexicon")
@@ -37,17 +43,24 @@ def _drop_our_columns(record: Record, into: str) -> None:
                 del record[column]
 
 
-def _labelled(records: list[Record]) -> list[int]:
-    """Which records have a gold label, and so may go on to `evaluate`."""
-    keys = set().union(*records)
-    names = {name for group in usual_keys(keys, LABEL_NAMES) for name in group}
-    if not names and "fsent" not in keys:
-        return []
-    return [
-        row
-        for row, record in enumerate(records)
-        if "label_field" in record.get("fsent", ()) or (names and not names.isdisjoint(record))
-    ]
+def _in_training(model: Model, batch: Batch, rows: Sequence[int], posts: Posts) -> np.ndarray:
+    """Asked only of records that have a gold label, and so may go on to `evaluate`."""
+    seen = np.zeros(len(rows), bool)
+    names = {name for group in usual_keys(batch.keys, LABEL_NAMES) for name in group}
+    if names or "fsent" in batch.keys:
+        labelled = [
+            row
+            for row, record in enumerate(picked(batch.records, rows))
+            if "label_field" in record.get("fsent", ()) or (names and not names.isdisjoint(record))
+        ]
+        seen[labelled] = model.trained_on([posts.texts[row] for row in labelled])
+    return seen
+
+
+def _drop_work(record: Record) -> None:
+    work = record.pop("fsent", None)
+    if work and not POINTERS.isdisjoint(work):
+        record["fsent"] = {name: value for name, value in work.items() if name in POINTERS}
 
 
 @dataclass
@@ -82,46 +95,37 @@ class Predictor:
         return self._scorers[lang]
 
     def _predict(
-        self, scorer: Scorer, records: list[Record], posts: Posts, request: Request
-    ) -> list[Prediction]:
-        predictions = scorer.predict(posts)
-        if labelled := _labelled(records):
-            seen = scorer.model.trained_on([posts.texts[row] for row in labelled])
-            for row in seen.nonzero()[0].tolist():
-                predictions[labelled[row]]["in_training"] = True
-        if self.keep_work:  # after `_labelled`, which reads the fields as a dict
-            write_members(records, posts, request.carried, feature_members(posts))
+        self, scorer: Scorer, batch: Batch, rows: Sequence[int], posts: Posts, request: Request
+    ) -> None:
+        members = scorer.members(posts) + flag("in_training", _in_training(scorer.model, batch, rows, posts))
+        if self.keep_work:  # after `_in_training`, which reads the fields as a dict
+            write_members(batch, rows, posts, request.carried, feature_members(posts))
         if self.explain:
-            for prediction, explanation in zip(predictions, explain(scorer, posts, predictions), strict=True):
-                prediction["explanation"] = explanation
-        return predictions
+            members += [b',"explanation":', Strings.encoded(list(map(dump_value, explain(scorer, posts))))]
+        batch.blanks.leave(self.into, picked(batch.records, rows), rows, zipped([b"{", *members, b"}"]))
 
-    def __call__(self, batch: Batch) -> list[Record]:
+    def _make_room(self, batch: Batch) -> None:
+        """An earlier prediction of ours may go, but nothing of the user's."""
         into, flat = self.into, f"{self.into}.confidence"
-        for index, record in enumerate(batch.records):
+        for index, record in enumerate(batch.records if {into, flat} & batch.keys else ()):
             if flat in record:
                 _drop_our_columns(record, into)
             if into in record and not _is_ours(record[into]):
                 batch.fail(
                     index, f"the record has a '{into}' of its own; put ours under another key with --into"
                 )
-        # No record loses its working fields until every group has been read.
-        results: list[tuple[list[Record], list[Any]]] = []
+
+    def __call__(self, batch: Batch) -> None:
+        self._make_room(batch)
         for request, indexes in self.requests.groups(batch):
             scorer = self._scorer(request)
             stages = scorer.model.stages
             if changes := {name: request.changes[name] for name in _HONOURED if name in request.changes}:
                 stages = stages_for(stages.settings.updated(changes), stages.lexicon)
-            for records, posts in take_up(stages, batch, indexes):
-                results.append((records, self._predict(scorer, records, posts, request)))
-        if None in batch.texts:
-            results.append(
-                ([r for r, text in zip(batch.records, batch.texts, strict=True) if text is None], [])
-            )
-        for records, predictions in results:
-            for record, prediction in zip(records, predictions or [None] * len(records), strict=True):
-                record[into] = prediction
-                work = None if self.keep_work else record.pop("fsent", None)
-                if work and not POINTERS.isdisjoint(work):
-                    record["fsent"] = {name: value for name, value in work.items() if name in POINTERS}
-        return batch.records
+            for rows, posts in take_up(stages, batch, indexes):
+                self._predict(scorer, batch, rows, posts, request)
+        for record, text in zip(batch.records, batch.texts, strict=True) if None in batch.texts else ():
+            if text is None:
+                record[self.into] = None
+        for record in batch.records if "fsent" in batch.keys and not self.keep_work else ():
+            _drop_work(record)

@@ -3,11 +3,13 @@
 from typing import Any
 
 import numpy as np
+import orjson
 
 from fuzzysent_cli.errors import UsageError
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.model.base import Model
 from fuzzysent_cli.records.labels import FIVE, SCORES, THREE, TWO, polarity_of
+from fuzzysent_cli.records.strings import Pieces, Strings, where, zipped
 from fuzzysent_cli.text.phrases import rounded
 from fuzzysent_cli.text.scripts import Legibility
 
@@ -16,6 +18,11 @@ _SHOWN = {2: TWO, 3: THREE, 5: FIVE}
 _UNITS = 10_000
 # Enough posts to spread the cost of each array call, and few enough to keep memory low.
 BATCH_SIZE = 4000
+
+
+def flag(name: str, rows: np.ndarray) -> Pieces:
+    """A member that only the predictions marked True have."""
+    return where(rows, b',"%s":true' % name.encode())
 
 
 class Scorer:
@@ -78,28 +85,24 @@ class Scorer:
         by_polarity = (1 - (units[:, 0] > units[:, 1]), 2, 3 + (units[:, 4] > units[:, 3]))
         return units / _UNITS, np.choose(polarity, by_polarity)
 
-    def predict(self, posts: Posts) -> list[Prediction]:
+    def members(self, posts: Posts) -> Pieces:
+        """The JSON of each post's prediction, without its braces."""
         probabilities, unreadable = self.probabilities(posts)
         shown, chosen = self.choose(probabilities)
-        scores = rounded(self.scores(probabilities)).tolist() if self.is_sentiment else [None] * len(posts)
-        names, model_id = self.shown, self.model.card["id"]
-        predictions = [
-            {
-                "label": names[best],
-                "score": score,
-                "confidence": row[best],
-                "probs": dict(zip(names, row)),  # noqa: B905 (a keyword would double the cost)
-                "model": model_id,
-            }
-            for best, score, row in zip(chosen.tolist(), scores, shown.tolist(), strict=True)
-        ]
-        if self.shown == TWO:
-            # Calling an empty post either one would skew the shares.
-            for row in np.flatnonzero(posts.analysis.tokens.lengths == 0).tolist():
-                certain = {label: float(label == "neutral") for label in THREE}
-                predictions[row] |= {"label": "neutral", "confidence": 1.0, "probs": certain}
-        for row in np.flatnonzero(unreadable).tolist():
-            predictions[row]["unreadable"] = True
-        for row in self.model.cut(posts):
-            predictions[row]["truncated"] = True
-        return predictions
+        confidence = shown[np.arange(len(posts)), chosen]
+        # Of two classes, calling an empty post either one would skew the shares.
+        is_empty = (posts.analysis.tokens.lengths == 0) & (self.shown == TWO)
+        shown[is_empty], chosen[is_empty], confidence[is_empty] = 0, len(self.shown), 1
+        names = [orjson.dumps(name) for name in (*self.shown, "neutral")]
+        first, *others = map(Strings.numbers, shown.T.copy())
+        pieces: Pieces = [b'"label":', Strings.of(names)[chosen], b',"score":']
+        pieces.append(Strings.numbers(rounded(self.scores(probabilities))) if self.is_sentiment else b"null")
+        pieces += [b',"confidence":', Strings.numbers(confidence)]
+        pieces += [b',"probs":{%s:' % names[0], first, *where(is_empty, b',"neutral":1.0')]
+        for name, column in zip(names[1:-1], others, strict=True):
+            pieces += [b",%s:" % name, column]
+        pieces.append(b'},"model":' + orjson.dumps(self.model.card["id"]))
+        return pieces + flag("unreadable", unreadable) + flag("truncated", self.model.cut(posts))
+
+    def predict(self, posts: Posts) -> list[Prediction]:
+        return zipped([b"{", *self.members(posts), b"}"]).parsed()

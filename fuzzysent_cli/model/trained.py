@@ -75,10 +75,10 @@ class TrainedModel(Model):
     def probabilities(self, posts: Posts) -> np.ndarray:
         return softmax(self.logits(posts) / self.card["temperature"])
 
-    def cut(self, posts: Posts) -> list[int]:
+    def cut(self, posts: Posts) -> np.ndarray:
         if not isinstance(self.inputs, EncoderInputs):
-            return []
-        return [row for row, text in enumerate(posts.cleaned) if self.inputs.is_cut(text)]
+            return super().cut(posts)
+        return np.fromiter(map(self.inputs.is_cut, posts.cleaned), bool)
 
     def trained_on(self, texts: Sequence[str]) -> np.ndarray:
         known, digests = self._training_digests, text_digests(texts)

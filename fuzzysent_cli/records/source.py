@@ -1,11 +1,14 @@
 """What to read, and the batches that come of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NoReturn
 
 from fuzzysent_cli.errors import FsentError
+from fuzzysent_cli.records.blanks import Blanks
 from fuzzysent_cli.records.fields import Record, field_value, gold_label
+from fuzzysent_cli.records.work import Work
 
 __all__ = ["Batch", "Record", "RecordError", "Source", "field_value"]
 
@@ -46,7 +49,18 @@ class Batch:
     file: str = "<records>"
     lines: Sequence[int] = ()
     # Working fields that were taken out of the records, as columns.
-    lifted: dict[str, list[Any]] | None = None
+    lifted: Work | None = None
+    blanks: Blanks = field(default_factory=Blanks)
+
+    @cached_property
+    def keys(self) -> set[str]:
+        """Those that any record came with."""
+        return set().union(*self.records)
+
+    def keep(self, rows: list[int]) -> None:
+        """Leave only these records to be written."""
+        self.records, self.texts = [self.records[row] for row in rows], [self.texts[row] for row in rows]
+        self.blanks.keep(rows)
 
     def labels(self) -> list[Any]:
         """Each record's gold label as written, or None."""

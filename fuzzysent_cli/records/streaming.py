@@ -13,7 +13,7 @@ from fuzzysent_cli.records.blocks import BLOCK_LINES, Block
 from fuzzysent_cli.records.opening import all_regular_files, widen_pipe
 from fuzzysent_cli.records.parsing import Outcome, process_block
 from fuzzysent_cli.records.reading import read_blocks
-from fuzzysent_cli.records.source import Batch, Record, Source
+from fuzzysent_cli.records.source import Batch, Source
 from fuzzysent_cli.records.tally import tallied
 from fuzzysent_cli.records.writing import JsonLinesWriter
 
@@ -23,7 +23,7 @@ _BACKLOG_BYTES = 32 << 10
 
 def transform_stream(
     source: Source,
-    transform: Callable[[Batch], list[Record]],
+    transform: Callable[[Batch], None],
     *,
     jobs: int = 1,
     format: str = "jsonl",
@@ -32,7 +32,7 @@ def transform_stream(
     batch_size: int = BLOCK_LINES,
     writer: Any = None,
 ) -> None:
-    """Write what `transform` makes of each batch, in order. It may run in forked workers.
+    """Write each batch as `transform` leaves it, in order. It may run in forked workers.
 
     It must rewrite or drop the stages' working fields, which may reach it as `Batch.lifted`.
     """
@@ -49,8 +49,12 @@ def transform_stream(
             output, "\t" if format == "tsv" else ",", live=not all_regular_files(source.paths), into=into
         )
 
+    def transformed(batch: Batch) -> Any:
+        transform(batch)
+        return writer.prepare(batch)
+
     def work(block: Block) -> Outcome[Any]:
-        return process_block(block, source, lambda batch: writer.prepare(transform(batch)))
+        return process_block(block, source, transformed)
 
     with closing(_outcomes(work, read_blocks(source, size=batch_size), jobs)) as outcomes:
         try:

@@ -6,13 +6,11 @@ import tempfile
 from collections.abc import Iterable
 from typing import Any, BinaryIO, NamedTuple
 
-import orjson
-
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.escaping import spreadsheet_safe, terminal_safe
 from fuzzysent_cli.records.fields import PREDICTION_FLAGS, Record
-from fuzzysent_cli.records.json_lines import parse_exactly
 from fuzzysent_cli.records.limits import MAX_COLUMNS
+from fuzzysent_cli.records.source import Batch
 from fuzzysent_cli.records.writing import dump_value, write_all
 
 # Holds, as JSON, the fields that the header has no column for.
@@ -30,8 +28,6 @@ class Run(NamedTuple):
 def _flatten(record: Record, prefix: str, columns: list[str], cells: list[Any]) -> None:
     for key, value in record.items():
         kind = type(value)
-        if kind is orjson.Fragment:  # the working fields
-            value, kind = parse_exactly(orjson.dumps(value)), dict
         if kind is dict and value:
             _flatten(value, f"{prefix}{key}.", columns, cells)
             continue
@@ -57,9 +53,9 @@ class TableWriter:
         self._spool = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
         self._spooled = 0
 
-    def prepare(self, records: list[Record]) -> list[Run]:
+    def prepare(self, batch: Batch) -> list[Run]:
         runs: list[Run] = []
-        for record in records:
+        for record in batch.blanks.fill_records(batch.records):
             names: list[str] = []
             cells: list[Any] = []
             _flatten(record, "", names, cells)

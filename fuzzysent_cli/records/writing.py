@@ -14,6 +14,7 @@ from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.escaping import terminal_safe_json
 from fuzzysent_cli.records.fields import Record
 from fuzzysent_cli.records.opening import file_status
+from fuzzysent_cli.records.source import Batch
 
 FilePath = str | os.PathLike[str]
 
@@ -51,10 +52,11 @@ def write_all(output: BinaryIO, data: bytes | bytearray) -> None:
 class JsonLinesWriter:
     """`prepare` may run in a worker; `write` and `finish` run where the output is."""
 
-    prepare = staticmethod(dump_records)
-
     def __init__(self, output: BinaryIO) -> None:
         self._output = output
+
+    def prepare(self, batch: Batch) -> bytearray:
+        return batch.blanks.fill_lines(dump_records(batch.records))
 
     def write(self, lines: bytearray) -> None:
         write_all(self._output, terminal_safe_json(lines) if self._output.isatty() else lines)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from fuzzysent_cli.records.gathering import ranges
 from fuzzysent_cli.text.chunks import ChunkSplitter
-from fuzzysent_cli.text.interning import Interner, grown, ranges
+from fuzzysent_cli.text.interning import Interner, Texts, grown
 from fuzzysent_cli.text.lexicon import Lexicon
 from fuzzysent_cli.text.phrasebook import Phrasebook
 from fuzzysent_cli.text.repair import repair
@@ -73,7 +74,7 @@ class Cleaner:
         self._words = Words()
         self._chunks = _Expansion(self._split, _Expansion(self._rewrite, self._words))
 
-    def tokenize(self, cleaned: Sequence[str]) -> Tokens:
+    def tokenize(self, cleaned: Texts) -> Tokens:
         """The tokens of texts that are clean already."""
         if self._chunks.is_full:
             self._start_caches()

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fuzzysent_cli.text.interning import KEY_BYTES, PrefixTable, Spans, ranges
+from fuzzysent_cli.records.gathering import ranges
+from fuzzysent_cli.text.interning import KEY_BYTES, PrefixTable, Spans
 from fuzzysent_cli.text.lexicon import Lexicon
 
 _CASE_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")

@@ -9,6 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzysent_cli.records.gathering import PADDING, ranges, windows
+from fuzzysent_cli.records.strings import Strings
+
+Texts = Sequence[str] | Strings
 _SPACE = 32
 KEY_BYTES = 16
 _LOW_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
@@ -21,29 +25,6 @@ class Interned(NamedTuple):
     # How many strings each text has, and those never seen before, in the order of their numbers.
     counts: np.ndarray
     new: list[str]
-
-
-def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The ranges from each start, of each size, end to end."""
-    ends = np.cumsum(sizes)
-    return np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
-
-
-def _windows(data: bytes | np.ndarray) -> np.ndarray:
-    """The KEY_BYTES bytes from each place on, as one item."""
-    return np.ndarray(len(data) - KEY_BYTES + 1, f"V{KEY_BYTES}", data, strides=(1,))
-
-
-def gathered(data: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """These ranges of the bytes end to end, and where each ends. KEY_BYTES more must follow the last."""
-    ends = np.cumsum(sizes)
-    places, total = ends - sizes, ends[-1] if len(ends) else 0
-    joined = np.empty(total + KEY_BYTES, np.uint8)
-    # Windows are written in order, so each covers what the one before it wrote past its own end.
-    _windows(joined)[places] = _windows(data)[starts]
-    long = np.flatnonzero(sizes > KEY_BYTES)
-    joined[ranges(places[long], sizes[long])] = data.take(ranges(starts[long], sizes[long]))
-    return joined[:total], ends
 
 
 def grown(array: np.ndarray, rows: int) -> np.ndarray:
@@ -64,19 +45,19 @@ class Spans(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Spans":
-        encoded = list(map(str.encode, texts))
-        data = b" ".join([b"", *encoded, b" " * KEY_BYTES])
+    def of(cls, texts: Texts) -> "Spans":
+        encoded = texts if isinstance(texts, Strings) else Strings.encoded(texts)
+        data = b"".join([b" ", encoded.data, PADDING])
         # Control characters count as spaces.
         solid = np.frombuffer(data, np.uint8) > _SPACE
         edges = np.flatnonzero(solid[1:] != solid[:-1]) + 1
         starts = edges[::2].copy()
-        text_ends = np.cumsum(np.fromiter(map(len, encoded), np.intp, len(encoded)) + 1)
+        text_ends = np.cumsum(encoded.sizes + 1)
         return cls(data, starts, edges[1::2] - starts, np.diff(np.searchsorted(starts, text_ends), prepend=0))
 
     def heads(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The first and second eight bytes at each start."""
-        both = _windows(self.data)[starts].view("<u8")
+        both = windows(self.data, KEY_BYTES)[starts].view("<u8")
         return both[::2], both[1::2]
 
 
@@ -95,7 +76,7 @@ class Interner:
         self._slots = np.zeros(1, np.int32)
         self._long: dict[bytes, int] = {}
 
-    def intern(self, texts: Sequence[str]) -> Interned:
+    def intern(self, texts: Texts) -> Interned:
         data, starts, sizes, counts = spans = Spans.of(texts)
         low, high = _keys(*spans.heads(starts), sizes)
         # A longer string's key is its number among those; no short string's key begins with a zero.
@@ -107,9 +88,9 @@ class Interner:
         )
 
         numbers, firsts = self._number(low, high)
-        packed, _ = gathered(np.frombuffer(data, np.uint8), starts[firsts], sizes[firsts] + 1)
-        self.bytes_seen += len(packed)
-        return Interned(numbers, counts, np.maximum(packed, _SPACE).tobytes().decode().split(" ")[:-1])
+        new = Strings.cut(data, starts[firsts], sizes[firsts]).data
+        self.bytes_seen += len(new)
+        return Interned(numbers, counts, new.decode().split("\n")[:-1])
 
     def prefixes(self, spans: Spans, starts: np.ndarray, room: np.ndarray) -> np.ndarray:
         """A row for each start: the number of the string of 1 byte there, of 2, and so on; 0 if unknown."""

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fuzzysent_cli.text.interning import KEY_BYTES, gathered, grown
+from fuzzysent_cli.records.gathering import PADDING, gathered
+from fuzzysent_cli.text.interning import grown
 
 
 class Joiner:
@@ -19,17 +20,17 @@ class Joiner:
     def add(self, strings: Iterable[str]) -> None:
         fresh = np.frombuffer(" ".join([*strings, ""]).encode(), np.uint8)
         used, ends = self._bounds[self.count], np.flatnonzero(fresh == ord(" ")) + 1
-        self._data = grown(self._data, used + len(fresh) + KEY_BYTES)
+        self._data = grown(self._data, used + len(fresh) + len(PADDING))
         self._data[used : used + len(fresh)] = fresh
         self._data[used + ends - 1] = self._separator
         first, self.count = self.count + 1, self.count + len(ends)
         self._bounds = grown(self._bounds, self.count + 1)
         self._bounds[first : self.count + 1] = used + ends
 
-    def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytes:
+    def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytearray:
         """A line of UTF-8 for each length: that many strings, with separators between them."""
         numbers = np.insert(numbers, np.cumsum(lengths)[lengths == 0], 0)
         starts = self._bounds.take(numbers)
         data, ends = gathered(self._data, starts, self._bounds[1:].take(numbers) - starts)
-        data[ends.take(np.cumsum(lengths.clip(1)) - 1) - 1] = ord("\n")
-        return data.tobytes()
+        np.frombuffer(data, np.uint8)[ends.take(np.cumsum(lengths.clip(1)) - 1) - 1] = ord("\n")
+        return data

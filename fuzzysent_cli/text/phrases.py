@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzysent_cli.text.interning import ranges
+from fuzzysent_cli.records.gathering import ranges
 from fuzzysent_cli.text.terms import AFTER, BEFORE, NEAREST, Role, Terms
 from fuzzysent_cli.text.tokens import Tokens
 

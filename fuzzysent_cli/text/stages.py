@@ -1,6 +1,7 @@
 """The text stages under one set of settings. They are stateless: caches only save work."""
 
 import zlib
+from binascii import hexlify
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import repeat
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzysent_cli.records.work import STAMP_SIZE
 from fuzzysent_cli.text.analysis import Analyser, Analysis
 from fuzzysent_cli.text.cleaning import Cleaner
 from fuzzysent_cli.text.lexicon import Lexicon
@@ -41,10 +43,10 @@ class TextStages:
         decisive = (_STAGES_VERSION, settings.lang, sorted(settings.steps), settings.drop, settings.lexicon)
         return zlib.crc32(ascii(decisive).encode(), self.lexicon.digest)
 
-    def stamps(self, texts: Sequence[str]) -> list[str]:
+    def stamps(self, texts: Sequence[str]) -> np.ndarray:
         """A short mark of each text and of these settings, by which later stages trust earlier work."""
         sums = map(zlib.crc32, map(str.encode, texts), repeat(self._digest))
-        return np.fromiter(sums, ">u4", len(texts)).tobytes().hex(" ", 4).split()
+        return np.frombuffer(hexlify(np.fromiter(sums, ">u4", len(texts)).tobytes()), f"S{STAMP_SIZE}")
 
     def clean(self, texts: Sequence[str]) -> list[str]:
         return self.cleaner.tokens(texts).texts()

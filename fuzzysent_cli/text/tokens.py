@@ -1,17 +1,26 @@
 """A batch of cleaned texts as flat arrays of word numbers, and values computed once per distinct word."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from fuzzysent_cli.text.interning import Interner, grown
+from fuzzysent_cli.records.gathering import Bytes
+from fuzzysent_cli.records.strings import Strings
+from fuzzysent_cli.text.interning import Interner, Texts, grown
 from fuzzysent_cli.text.joining import Joiner
 
 # Past these, the caches start again.
 MOST_WORDS, MOST_BYTES = 110_000, 6_000_000
+
+
+def _is_evenly_spaced(texts: Strings, lengths: np.ndarray) -> bool:
+    """Whether one space stands between any two tokens, and nothing else does anywhere."""
+    characters = np.frombuffer(texts.data, np.uint8)
+    gaps, controls = np.count_nonzero(characters <= ord(" ")), np.count_nonzero(characters < ord(" "))
+    return gaps == lengths.clip(1).sum() and controls == len(texts)
 
 
 class Words:
@@ -40,14 +49,17 @@ class Words:
             self._columns[compute] = values, count
         return values[:count]
 
-    def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytes:
+    def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytearray:
         self._joiner.add(self.spellings[self._joiner.count :])
         return self._joiner.lines(numbers, lengths)
 
-    def tokenize(self, cleaned: Sequence[str]) -> "Tokens":
+    def tokenize(self, cleaned: Texts) -> "Tokens":
         numbers, lengths, new = self._interner.intern(cleaned)
         self.spellings += new
-        return Tokens(self, numbers, lengths)
+        tokens = Tokens(self, numbers, lengths)
+        if isinstance(cleaned, Strings) and _is_evenly_spaced(cleaned, lengths):
+            tokens.lines = cleaned.data
+        return tokens
 
 
 @dataclass
@@ -88,7 +100,7 @@ class Tokens:
         return has_next
 
     @cached_property
-    def lines(self) -> bytes:
+    def lines(self) -> Bytes:
         """Each text as a line of UTF-8, with spaces between its tokens."""
         return self.words.lines(self.numbers, self.lengths)
 
