@@ -45,15 +45,14 @@ class NgramWeights:
 
     def __init__(self, keys: np.ndarray, frequencies: np.ndarray, texts: int) -> None:
         self.keys, self.frequencies, self.texts = keys, frequencies, texts
-        # A key lies beside its IDF, so that one wait on memory brings both.
-        self._entries = np.empty(len(keys) + 1, [("key", np.uint32), ("idf", np.float32)])
-        self._entries["key"] = np.append(keys, _PAST_ALL_KEYS)
-        self._entries["idf"] = np.log(texts / np.append(frequencies, 1))
-        # The keys are sorted hashes, so their top bits say where to start looking.
+        # The keys are sorted hashes. Each lies in the first free slot from the one that its top bits name.
         bits = max(len(keys), 1).bit_length() + 1
-        self._shift = np.uint32(32 - bits)
-        sizes = np.bincount(keys >> self._shift, minlength=1 << bits)
-        self._first = (np.cumsum(sizes) - sizes).astype(np.int32)
+        self._shift, ranks = np.uint32(32 - bits), np.arange(len(keys))
+        slots = np.maximum.accumulate((keys >> self._shift) - ranks) + ranks
+        # A key lies beside its IDF, so that one wait on memory brings both.
+        unseen = np.array((_PAST_ALL_KEYS, np.log(texts)), [("key", np.uint32), ("idf", np.float32)])
+        self._entries = np.full(max(1 << bits, slots.max(initial=0) + 1) + 1, unseen)
+        self._entries["key"][slots], self._entries["idf"][slots] = keys, np.log(texts / frequencies)
 
     @classmethod
     def fit(cls, batches: Iterable[Tokens], most: int) -> "NgramWeights":
@@ -69,7 +68,7 @@ class NgramWeights:
         return cls(keys[kept], frequencies[kept].astype(np.uint32), texts)
 
     def _look_up(self, hashes: np.ndarray) -> np.ndarray:
-        at = self._first.take(hashes >> self._shift)
+        at = (hashes >> self._shift).astype(np.intp)
         found = self._entries.take(at)
         short = np.flatnonzero(found["key"] < hashes)
         at = at.take(short)

@@ -40,6 +40,12 @@ def equal_length_groups(lengths: np.ndarray, most_tokens: int) -> Iterator[tuple
         start = end
 
 
+def _stretches(rows: np.ndarray, length: int) -> np.ndarray:
+    """A view of the `length` rows from each row on, so that a text's are copied in one piece."""
+    shape = (len(rows) - length + 1, length, *rows.shape[1:])
+    return np.ndarray(shape, rows.dtype, rows, strides=(rows.strides[0], *rows.strides))
+
+
 class SequenceInputs:
     def __init__(
         self, blocks: Sequence[str], ngrams: NgramWeights, tables: list[WordVectors], longest: int
@@ -105,11 +111,12 @@ class SequenceInputs:
         for rows, length in equal_length_groups(tokens.lengths, _TOKENS_A_RUN):
             # A product with one row would round in another way. A long post is always alone.
             rows = rows.repeat(2) if len(rows) == 1 and 2 * length <= _TOKENS_A_RUN else rows
-            at = tokens.starts[rows][:, None] + np.arange(length)
+            starts = tokens.starts[rows]
+            at = starts[:, None] + np.arange(length)
             inputs = {
                 "semantic": semantic(at),
                 "word_type": tags.take(at),
-                "scalars": scalars.take(at, axis=0),
+                "scalars": _stretches(scalars, length)[starts],
                 "position": self.positions(length),
             }
             yield rows, inputs
