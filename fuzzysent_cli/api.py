@@ -11,8 +11,9 @@ from typing import Any, Literal, overload
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.features.posts import MOST_CHARACTERS, Posts
 from fuzzysent_cli.model.loading import BUNDLED, load_model, named_model
-from fuzzysent_cli.model.predictions import BATCH_SIZE, Scorer
+from fuzzysent_cli.model.predictions import Scorer
 from fuzzysent_cli.model.rule import RuleModel
+from fuzzysent_cli.records.blocks import BLOCK_LINES
 from fuzzysent_cli.records.limits import MAX_TEXT_CHARACTERS
 
 Classes = Literal[2, 3, 5] | None
@@ -53,7 +54,7 @@ def _batches(texts: Iterable[str | None]) -> Iterator[list[str | None]]:
     for text in texts:
         batch.append(text)
         characters += len(text or "")
-        if len(batch) == BATCH_SIZE or characters > MOST_CHARACTERS:
+        if len(batch) == BLOCK_LINES or characters > MOST_CHARACTERS:
             yield batch
             batch, characters = [], 0
     yield batch

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.records.source import Batch
-from fuzzysent_cli.records.strings import Pieces, Rows, Strings, picked, zipped
+from fuzzysent_cli.records.strings import Pieces, Rows, Strings, picked
 from fuzzysent_cli.records.work import CLEAN, FEATURES, STAMP_SIZE, TAGGED, escaped
 from fuzzysent_cli.records.writing import dump_value
 from fuzzysent_cli.text.joining import Joiner
@@ -56,4 +56,4 @@ def write_members(batch: Batch, rows: Rows, posts: Posts, asked: dict[str, Any],
     clean = Strings.split(escaped(posts.analysis.tokens.lines))
     stamps = Strings.sized(posts.stamps.tobytes(), np.full(len(posts), STAMP_SIZE))
     pieces += [*_led(CLEAN, (clean, stamps)), b'","asked":' + dump_value(asked).encode() if asked else b'"']
-    batch.blanks.leave("fsent", records, rows, zipped([*pieces, *later, b"}"]))
+    batch.blanks.leave("fsent", records, rows, [*pieces, *later, b"}"])

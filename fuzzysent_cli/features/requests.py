@@ -85,7 +85,7 @@ class Requests:
         if "fsent" in batch.keys:
             carried = [record.get("fsent", _NOTHING).get("asked") for record in batch.records]
         rows: dict[bytes, Any] = {}
-        if carried and carried.count(carried[0]) == len(carried) and None not in batch.texts:
+        if carried and carried.count(carried[0]) == len(carried) and not batch.textless:
             rows[orjson.dumps(carried[0] or {}, default=str)] = range(len(carried))
         else:
             for index, (asked, text) in enumerate(zip(carried, batch.texts, strict=True)):

@@ -13,10 +13,11 @@ from fuzzysent_cli.features.working import stages_for, take_up
 from fuzzysent_cli.model.base import Model
 from fuzzysent_cli.model.explaining import explain
 from fuzzysent_cli.model.loading import load_model
-from fuzzysent_cli.model.predictions import BATCH_SIZE, Scorer, flag
+from fuzzysent_cli.model.predictions import Scorer, flag
+from fuzzysent_cli.records.blocks import BLOCK_LINES
 from fuzzysent_cli.records.fields import LABEL_NAMES, POINTERS, PREDICTION_FLAGS, usual_keys
 from fuzzysent_cli.records.source import Batch, Record
-from fuzzysent_cli.records.strings import Strings, picked, zipped
+from fuzzysent_cli.records.strings import Strings, picked
 from fuzzysent_cli.records.writing import dump_value
 
 # A model's own cleaning is not the user's to change, but these are.
@@ -84,7 +85,7 @@ class Predictor:
         return (
             _SLOW_BATCH_SIZE
             if self.explain or self.scorer.model.card.get("inputs") == "encoder"
-            else BATCH_SIZE
+            else BLOCK_LINES
         )
 
     def _scorer(self, request: Request) -> Scorer:
@@ -102,7 +103,7 @@ class Predictor:
             write_members(batch, rows, posts, request.carried, feature_members(posts))
         if self.explain:
             members += [b',"explanation":', Strings.encoded(list(map(dump_value, explain(scorer, posts))))]
-        batch.blanks.leave(self.into, picked(batch.records, rows), rows, zipped([b"{", *members, b"}"]))
+        batch.blanks.leave(self.into, picked(batch.records, rows), rows, [b"{", *members, b"}"])
 
     def _make_room(self, batch: Batch) -> None:
         """An earlier prediction of ours may go, but nothing of the user's."""
@@ -124,8 +125,7 @@ class Predictor:
                 stages = stages_for(stages.settings.updated(changes), stages.lexicon)
             for rows, posts in take_up(stages, batch, indexes):
                 self._predict(scorer, batch, rows, posts, request)
-        for record, text in zip(batch.records, batch.texts, strict=True) if None in batch.texts else ():
-            if text is None:
-                record[self.into] = None
+        for row in batch.textless:
+            batch.records[row][self.into] = None
         for record in batch.records if "fsent" in batch.keys and not self.keep_work else ():
             _drop_work(record)

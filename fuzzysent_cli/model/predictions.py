@@ -16,8 +16,6 @@ from fuzzysent_cli.text.scripts import Legibility
 Prediction = dict[str, Any]
 _SHOWN = {2: TWO, 3: THREE, 5: FIVE}
 _UNITS = 10_000
-# Enough posts to spread the cost of each array call, and few enough to keep memory low.
-BATCH_SIZE = 4000
 
 
 def flag(name: str, rows: np.ndarray) -> Pieces:

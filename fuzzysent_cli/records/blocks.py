@@ -13,6 +13,7 @@ from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 from fuzzysent_cli.records.opening import BLOCK_BYTES
 
+# Enough posts to spread the cost of each array call, and few enough to keep memory low.
 BLOCK_LINES = 5000
 # A block of longer lines than this has fewer of them.
 _BYTES_A_LINE = 640

@@ -17,7 +17,8 @@ from typing import Any
 
 from fuzzysent_cli.errors import FsentError
 
-BLOCK_BYTES = 2 << 20
+# Room for a block that `featurize` wrote, so that `predict` takes it whole.
+BLOCK_BYTES = 3 << 20
 # The most that Linux lets a pipe hold. The writer of one that was half full has more to come.
 _PIPE_BYTES, _REFILL_SECONDS = 1 << 20, 0.01
 UNDECODABLE = "has bytes that cannot be decoded; name the file's encoding, such as --encoding cp1252"

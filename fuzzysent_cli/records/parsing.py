@@ -8,7 +8,7 @@ from fuzzysent_cli.records.blocks import Block
 from fuzzysent_cli.records.fields import AmbiguousFieldError
 from fuzzysent_cli.records.json_lines import MalformedError, parse_lines
 from fuzzysent_cli.records.lifting import lift_work
-from fuzzysent_cli.records.posts import plain_texts, posts_in
+from fuzzysent_cli.records.posts import plain_batch, posts_in
 from fuzzysent_cli.records.source import Batch, RecordError, Source
 
 Result = TypeVar("Result")
@@ -46,11 +46,13 @@ def _stops_the_run(error: Exception, source: Source) -> bool:
 
 def _parse_span(block: Block, span: range, source: Source, need_text: bool) -> _Parsed:
     lifted = lift_work(block.data, len(span)) if source.lifts_work and len(span) == len(block.lines) else None
-    if lifted and (texts := plain_texts(lifted[0], source)):
-        return _Parsed(Batch(lifted[0], texts, block.file, block.lines, lifted[1]), span, 0, {})
+    if lifted and (batch := plain_batch(lifted[0], source)):
+        batch.file, batch.lines, batch.lifted = block.file, block.lines, lifted[1]
+        return _Parsed(batch, span, 0, {})
     values = parse_lines(block.json_lines[span.start : span.stop])
-    if texts := plain_texts(values, source):
-        return _Parsed(Batch(values, texts, block.file, block.lines[span.start : span.stop]), span, 0, {})
+    if batch := plain_batch(values, source):
+        batch.file, batch.lines = block.file, block.lines[span.start : span.stop]
+        return _Parsed(batch, span, 0, {})
 
     batch = Batch([], [], block.file)
     origins: list[int] = []
@@ -90,8 +92,8 @@ def process_block(
         faults |= found
         if any(_stops_the_run(error, source) for error in found.values()):
             spans.clear()
-        textless = batch.texts.count(None)
-        fields = list(batch.records[batch.texts.index(None)]) if textless else []
+        textless = batch.textless
+        fields = list(batch.records[textless[0]]) if textless else []
         try:
             if batch.records:
                 outcome.results.append(work(batch))
@@ -106,7 +108,7 @@ def process_block(
             continue
         outcome.posts += len(origins)
         outcome.events += events
-        outcome.textless += textless
+        outcome.textless += len(textless)
         outcome.textless_fields = outcome.textless_fields or fields
 
     for index, fault in sorted(faults.items()):

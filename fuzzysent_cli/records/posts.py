@@ -1,6 +1,7 @@
 """From a parsed line to its posts and their full texts."""
 
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from fuzzysent_cli.records.fields import (
@@ -15,7 +16,7 @@ from fuzzysent_cli.records.json_lines import MalformedError, json_type
 from fuzzysent_cli.records.layouts import fits, layout_text, layouts_for, page_posts
 from fuzzysent_cli.records.limits import MAX_TEXT_CHARACTERS
 from fuzzysent_cli.records.platforms import Layout
-from fuzzysent_cli.records.source import Source
+from fuzzysent_cli.records.source import Batch, Source
 
 Post = tuple[Record, str | None]
 # As `predict --format csv` writes them.
@@ -37,30 +38,33 @@ def shape_of(keys: tuple[str, ...]) -> Shape:
     return Shape(layouts, usual, usual[0][0] if usual and len(usual[0]) == 1 and not layouts else None)
 
 
-def plain_texts(values: list[Any], source: Source) -> list[Any] | None:
-    """The texts, if every value is an ordinary post with its text in one key. This is the fast path."""
-    if set(map(type, values)) != {dict}:
+def _shapes(values: list[Any], keys: set[str]) -> set[tuple[str, ...]]:
+    return {tuple(values[0])} if sum(map(len, values)) == len(keys) * len(values) else set(map(tuple, values))
+
+
+def plain_batch(values: list[Any], source: Source) -> Batch | None:
+    """The batch, if every value is an ordinary post with its text in one key. This is the fast path."""
+    try:
+        keys = set().union(*values)
+        shapes = _shapes(values, keys)
+        [key] = {source.text_field or shape_of(shape).only_key for shape in shapes}
+        texts = list(map(itemgetter(key), values))
+    except (TypeError, ValueError, LookupError):
         return None
-    shapes = set(map(tuple, values))
-    if any(not _FLAT_POINTERS.keys().isdisjoint(shape) for shape in shapes):
-        return None
-    keys = {source.text_field or shape_of(shape).only_key for shape in shapes}
-    if not source.text_field and any("fsent" in shape for shape in shapes):
-        working = [record["fsent"] for record in values if "fsent" in record]
-        if set(map(type, working)) != {dict} or not {"text", "text_field"}.isdisjoint(set().union(*working)):
-            return None
-    if len(keys) != 1:
-        return None
-    key = keys.pop()
-    texts = [record.get(key) for record in values]
     if set(map(type, texts)) != {str} or max(map(len, texts)) > MAX_TEXT_CHARACTERS:
         return None
+    working = [record["fsent"] for record in values if "fsent" in record] if "fsent" in keys else []
+    if set(map(type, working)) - {dict} or not keys.isdisjoint(_FLAT_POINTERS):
+        return None
+    if not source.text_field and not {"text", "text_field"}.isdisjoint(set().union(*working)):
+        return None
     if source.text_field or source.label_field:
-        if any(type(record.get("fsent", {})) is not dict for record in values):
-            return None
+        keys.add("fsent")
         for record in values:
             _carry_options(record, source)
-    return texts
+    batch = Batch(values, texts)
+    batch.keys, batch.textless = keys, []
+    return batch
 
 
 def posts_in(record: Record, source: Source, need_text: bool) -> list[Post | None]:

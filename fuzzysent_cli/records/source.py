@@ -57,6 +57,11 @@ class Batch:
         """Those that any record came with."""
         return set().union(*self.records)
 
+    @cached_property
+    def textless(self) -> list[int]:
+        """The rows that came with no text."""
+        return [row for row, text in enumerate(self.texts) if text is None]
+
     def keep(self, rows: list[int]) -> None:
         """Leave only these records to be written."""
         self.records, self.texts = [self.records[row] for row in rows], [self.texts[row] for row in rows]

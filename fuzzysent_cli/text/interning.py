@@ -142,9 +142,10 @@ class Interner:
         return numbers, np.concatenate(firsts)
 
     def _home(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        mixed = (low + high * _MIX_HIGH) * _MIX_LOW
-        mixed = (mixed ^ mixed >> np.uint64(32)) * _MIX_HIGH
-        return (mixed >> np.uint64(65 - len(self._slots).bit_length())).view(np.int64)
+        mixed = low * _MIX_LOW
+        mixed += high * _MIX_HIGH
+        mixed >>= np.uint64(65 - len(self._slots).bit_length())
+        return mixed.view(np.int64)
 
     def _claim(self, slots: np.ndarray) -> np.ndarray:
         """Of the claims on each free slot, one wins."""
