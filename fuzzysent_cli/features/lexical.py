@@ -13,7 +13,7 @@ _PAST_ALL_KEYS = np.uint32(0xFFFFFFFF)
 
 
 def _word_hashes(words: list[str]) -> np.ndarray:
-    return np.array([zlib.crc32(word.lower().encode()) for word in words], np.uint32)
+    return np.fromiter(map(zlib.crc32, map(str.encode, map(str.lower, words))), np.uint32)
 
 
 def _ngrams(tokens: Tokens) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -11,6 +11,7 @@ import numpy as np
 from fuzzysent_cli.features.state import pack_strings, unpack_strings
 from fuzzysent_cli.text.analysis import Analysis
 from fuzzysent_cli.text.interning import KEY_BYTES, PrefixTable, Spans, grown
+from fuzzysent_cli.text.tokens import looked_up
 
 MOST_PIECES = 4
 # Tokens hold no spaces, so one marks a piece that continues a word.
@@ -40,10 +41,8 @@ class WordVectors:
 
     def pieces(self, words: list[str]) -> np.ndarray:
         """For each word, MOST_PIECES rows of the table."""
-        lowered = list(map(str.lower, words))
-        row = self.rows.get
         pieces = np.zeros((len(words), MOST_PIECES), np.intp)
-        pieces[:, 0] = [row(word, 0) for word in lowered]
+        pieces[:, 0] = looked_up(self.rows, map(str.lower, words))
         return pieces
 
     def vectors(self, words: list[str]) -> np.ndarray:

@@ -27,7 +27,8 @@ class Blanks:
         for _, groups in self._fields.values():
             kept = [np.flatnonzero(np.isin(own, rows)) for own, _ in groups]
             groups[:] = [
-                (np.take(own, at), [zipped(values)[at]]) for (own, values), at in zip(groups, kept, strict=True)
+                (np.take(own, at), [zipped(values)[at]])
+                for (own, values), at in zip(groups, kept, strict=True)
             ]
 
     def _values(self, key: str) -> Pieces:

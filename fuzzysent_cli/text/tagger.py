@@ -1,12 +1,14 @@
 """Penn tags from the weights of NLTK's averaged perceptron, for a whole batch at once."""
 
 import io
+from functools import reduce
 from itertools import pairwise
+from operator import iadd, itemgetter
 
 import numpy as np
 
 from fuzzysent_cli.text.lexicon import Lexicon
-from fuzzysent_cli.text.tokens import Tokens
+from fuzzysent_cli.text.tokens import Tokens, looked_up
 
 # In falling order, because NLTK gives a tie to the greater tag and argmax gives it to the first.
 TAGS = (
@@ -22,11 +24,14 @@ AFFIX_FEATURES = ("i-1 suffix", "i+1 suffix", "i suffix", "i pref1")
 
 # Where each of those seven rows finds its word, relative to the word being tagged.
 _OFFSETS = np.array([-1, 1, -2, 2, 0, 0, 0])
-_WORD, _FIXED_TAG = len(_OFFSETS), len(_OFFSETS) + 1
+# After the rows comes the word's number, or the complement of its tag if it only ever has one.
+_WORD = len(_OFFSETS)
 _HISTORY = len(TAGS) + len(START_TAGS)
 # Tokens go at most this many at a time, so that their weights stay in the processor's cache.
 _STEP = 1024
 _MARGINS = ["-START-", "-START2-", "-END-", "-END2-"]
+_suffix, _initial = itemgetter(slice(-3, None)), itemgetter(0)
+_TAG_BITS = 6
 
 
 def _normalize(word: str) -> str:
@@ -72,21 +77,28 @@ class Tagger:
         self._affixes = {affix: row for row, affix in enumerate(lines("affixes"), 1)}
         self._fixed = dict(zip(lines("fixed_words"), stored["fixed_tags"].tolist(), strict=True))
         self._margins = self._describe(_MARGINS, _MARGINS)
+        self._tag_numbers = np.tile(np.arange(self._weights.shape[1], dtype=np.int32), (_STEP, 1))
 
     def _describe(self, words: list[str], normalized: list[str] | None = None) -> np.ndarray:
-        """For each word: its weight rows, its own number, and its tag if it only ever has one."""
         normalized = normalized or [word.lower() if word.isalpha() else _normalize(word) for word in words]
-        word_number, affix_number, fixed_tag = self._words.get, self._affixes.get, self._fixed.get
-        numbers = np.array([word_number(word, 0) for word in normalized])
-        by_suffix = self._affix_rows[[affix_number(word[-3:], 0) for word in normalized], :2]
-        described = np.empty((len(words), _FIXED_TAG + 1), np.int32)
-        described[:, :5] = self._word_rows[numbers]
-        described[numbers == 0, :2] = by_suffix[numbers == 0]
-        described[:, 5] = self._affix_rows[[affix_number(word[-3:], 0) for word in words], 2]
-        described[:, 6] = self._affix_rows[[affix_number(word[0], 0) for word in words], 3]
-        described[:, _WORD] = numbers
-        described[:, _FIXED_TAG] = [fixed_tag(word, -1) for word in words]
+        numbers, fixed = looked_up(self._words, normalized), looked_up(self._fixed, words, -1)
+        unknown = np.flatnonzero(numbers == 0)
+        suffixes = map(_suffix, map(normalized.__getitem__, unknown.tolist()))
+        described = np.empty((len(words), _WORD + 1), np.int32)
+        described[:, :5] = self._word_rows.take(numbers, axis=0)
+        described[unknown, :2] = self._affix_rows.take(looked_up(self._affixes, suffixes), axis=0)[:, :2]
+        described[:, 5] = self._affix_rows[looked_up(self._affixes, map(_suffix, words)), 2]
+        described[:, 6] = self._affix_rows[looked_up(self._affixes, map(_initial, words)), 3]
+        described[:, _WORD] = np.where(fixed < 0, numbers, ~fixed)
         return described
+
+    def _best(self, scores: np.ndarray) -> np.ndarray:
+        """As `argmax` of each row, which is slow on short ones: the tag rides in the score's low bits."""
+        marked = scores.astype(np.int32)
+        marked <<= _TAG_BITS
+        marked -= self._tag_numbers[: len(scores)]
+        best = np.maximum.reduceat(marked.ravel(), np.arange(0, scores.size, scores.shape[1]))
+        return -best & (1 << _TAG_BITS) - 1
 
     def tag(self, tokens: Tokens) -> np.ndarray:
         """The index into TAGS of each token."""
@@ -99,19 +111,21 @@ class Tagger:
         margins = (first - 2, first - 1, first + tokens.lengths, first + tokens.lengths + 1)
         for at, margin in zip(margins, self._margins, strict=True):
             described[at] = margin
-        tags = described[:, _FIXED_TAG].astype(np.intp)
+        tags = np.invert(described[:, _WORD], dtype=np.intp)
         tags[first - 1], tags[first - 2] = len(TAGS), len(TAGS) + 1
 
         at, ends = _steps(slots.take(np.flatnonzero(tags.take(slots) < 0)))
         flat, width = described.ravel(), described.shape[1]
         cells = (_OFFSETS * width + np.arange(len(_OFFSETS)))[:, None]
-        after_tag = flat.take(at * width + _WORD) * _HISTORY
+        after_tag = ~tags.take(at) * _HISTORY
 
         for start, end in pairwise([0, *ends]):
-            here = at[start:end]
+            if start % _STEP == 0:
+                rows = flat.take(at[start : start + _STEP] * width + cells)
+                from_words = reduce(iadd, (self._weights.take(row, axis=0) for row in rows))
+            here, scores = at[start:end], from_words[start % _STEP :][: end - start]
             previous = tags.take(here - 1)
-            scores = self._weights.take(flat.take(here * width + cells), axis=0).sum(axis=0, dtype=np.int16)
             scores += self._tag_pairs.take(previous * _HISTORY + tags.take(here - 2), axis=0)
             scores += self._weights.take(self._rows_after_tag.take(after_tag[start:end] + previous), axis=0)
-            tags[here] = scores.argmax(axis=1)
+            tags[here] = self._best(scores)
         return tags.take(slots)

@@ -1,8 +1,9 @@
 """A batch of cleaned texts as flat arrays of word numbers, and values computed once per distinct word."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,10 @@ def _is_evenly_spaced(texts: Strings, lengths: np.ndarray) -> bool:
     characters = np.frombuffer(texts.data, np.uint8)
     gaps, controls = np.count_nonzero(characters <= ord(" ")), np.count_nonzero(characters < ord(" "))
     return gaps == lengths.clip(1).sum() and controls == len(texts)
+
+
+def looked_up(table: Mapping[str, int], keys: Iterable[str], missing: int = 0) -> np.ndarray:
+    return np.fromiter(map(table.get, keys, repeat(missing)), np.intp)
 
 
 class Words:
