@@ -80,6 +80,9 @@ class NgramWeights:
         is_known = found["key"] == hashes
         return found["idf"] * is_known + self._entries["idf"][-1] * ~is_known
 
+    def _word_idfs(self, words: list[str]) -> np.ndarray:
+        return self._look_up(_word_hashes(words))
+
     def vectors(self, tokens: Tokens) -> np.ndarray:
         """TF is the count over the text's length. Of one size, the leftmost n-gram comes first."""
         size = len(tokens)
@@ -87,7 +90,7 @@ class NgramWeights:
         once = np.repeat((1 / tokens.lengths.clip(1)).astype(np.float32), tokens.lengths)
         column, candidates = 0, np.arange(size)
         for last, (hashes, fits) in enumerate(_ngrams(tokens)):
-            weights = self._look_up(hashes) * once * fits
+            weights = (self._look_up(hashes) * fits if last else tokens.lookup(self._word_idfs)) * once
             # Only an n-gram whose beginning repeats can repeat.
             candidates, counts = _repeats(candidates[fits[candidates]], hashes, tokens.text_of)
             weights[candidates] *= counts

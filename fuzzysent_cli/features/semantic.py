@@ -89,11 +89,12 @@ class SubwordVectors(WordVectors):
         super().__init__(names, self._room[: len(table)])
 
     def pieces(self, words: list[str]) -> np.ndarray:
-        pieces = super().pieces(words)
-        unknown = np.flatnonzero(pieces[:, 0] == 0)
-        lowered = [words[index].lower() for index in unknown.tolist()]
-        spans = Spans.of(lowered)
-        owners = np.repeat(unknown, spans.counts)
+        lowered = list(map(str.lower, words))
+        spans, pieces = Spans.of(lowered), np.zeros((len(words), MOST_PIECES), np.intp)
+        owners = np.repeat(np.arange(len(words)), spans.counts)
+        # Pieces are no longer than a key, but a whole word may be. An emoji's name is between colons.
+        is_odd = (spans.sizes > KEY_BYTES) | (np.frombuffer(spans.data, np.uint8)[spans.starts] == ord(":"))
+        odd = owners[is_odd].tolist()
         at, ends = spans.starts, spans.starts + spans.sizes
         for number in range(MOST_PIECES):
             rows = self._piece_tables[number > 0].look_up(spans, at, ends - at)
@@ -101,9 +102,10 @@ class SubwordVectors(WordVectors):
             pieces[owners, number] = found = rows[np.arange(len(rows)), sizes - 1]
             more = (found > 0) & (at + sizes < ends)
             owners, at, ends = owners[more], (at + sizes)[more], ends[more]
-        # An emoji that has no row is the words of its name.
-        for index, word in zip(unknown.tolist(), lowered, strict=True):
-            if word[0] == ":" == word[-1]:
+        for index in odd:
+            if (word := lowered[index]) in self.rows:
+                pieces[index] = [self.rows[word]] + [0] * (MOST_PIECES - 1)
+            elif word[0] == ":" == word[-1]:  # with no row of its own, an emoji is the words of its name
                 named = [self.rows[part] for part in _PART.findall(word) if part in self.rows]
                 pieces[index] = (named + [0] * MOST_PIECES)[:MOST_PIECES]
         return pieces
