@@ -7,7 +7,7 @@ import numpy as np
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.records.source import Batch
 from fuzzysent_cli.records.strings import Pieces, Rows, Strings, picked
-from fuzzysent_cli.records.work import CLEAN, FEATURES, STAMP_SIZE, TAGGED, escaped
+from fuzzysent_cli.records.work import CLEAN, FEATURES, STAMP_SIZE, TAGGED, escaped, led
 from fuzzysent_cli.records.writing import dump_value
 from fuzzysent_cli.text.joining import Joiner
 from fuzzysent_cli.text.tagger import TAGS
@@ -15,10 +15,6 @@ from fuzzysent_cli.text.tokens import Tokens
 
 _WRITTEN = {"clean", "stamp", "asked", "tokens", "pos", "phrases", "features"}
 _TAG_NAMES = Joiner([f'"{tag}"' for tag in TAGS], ",")
-
-
-def _led(leads: tuple[bytes, ...], values: tuple[Strings, ...]) -> Pieces:
-    return [piece for pair in zip(leads, values, strict=True) for piece in pair]
 
 
 def _token_items(tokens: Tokens) -> Strings:
@@ -30,9 +26,7 @@ def _token_items(tokens: Tokens) -> Strings:
 def _tag_pieces(posts: Posts) -> Pieces:
     analysis, tokens = posts.analysis, posts.analysis.tokens
     tags = Strings.split(_TAG_NAMES.lines(analysis.tags + 1, tokens.lengths))
-    listed = analysis.phrases.listed(tokens)
-    phrases = Strings.encoded([dump_value(found)[1:-1] if found else "" for found in listed])
-    return _led(TAGGED, (_token_items(tokens), tags, phrases))
+    return led(TAGGED, (_token_items(tokens), tags, analysis.phrases.items(tokens)))
 
 
 def tag_members(posts: Posts) -> Pieces:
@@ -40,7 +34,7 @@ def tag_members(posts: Posts) -> Pieces:
 
 
 def feature_members(posts: Posts) -> Pieces:
-    return [*_tag_pieces(posts), *_led(FEATURES, posts.compact()), b'"}']
+    return [*_tag_pieces(posts), *led(FEATURES, posts.compact()), b'"}']
 
 
 def _kept_members(work: dict[str, Any]) -> str:
@@ -55,5 +49,5 @@ def write_members(batch: Batch, rows: Rows, posts: Posts, asked: dict[str, Any],
         pieces.append(Strings.encoded([_kept_members(record.get("fsent", {})) for record in records]))
     clean = Strings.split(escaped(posts.analysis.tokens.lines))
     stamps = Strings.sized(posts.stamps.tobytes(), np.full(len(posts), STAMP_SIZE))
-    pieces += [*_led(CLEAN, (clean, stamps)), b'","asked":' + dump_value(asked).encode() if asked else b'"']
+    pieces += [*led(CLEAN, (clean, stamps)), b'","asked":' + dump_value(asked).encode() if asked else b'"']
     batch.blanks.leave("fsent", records, rows, [*pieces, *later, b"}"])

@@ -56,6 +56,9 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     held = bytearray()
     overlong = False
     for chunk in chunks:
+        if not (held or overlong) and chunk.endswith(b"\n") and len(chunk) <= MAX_LINE_BYTES:
+            yield chunk
+            continue
         # A final CR waits for the next byte, which may be its LF.
         searched = max(len(held) - 1, 0)
         held += chunk

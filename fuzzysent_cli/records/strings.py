@@ -21,7 +21,7 @@ def picked(items: Sequence[Item], rows: Rows) -> Sequence[Item]:
 
 @dataclass(frozen=True)
 class Strings:
-    """Strings end to end, with one byte after each: a newline, unless `split` was given another."""
+    """Strings end to end, with one byte after each: a newline, unless another separator was asked for."""
 
     data: Bytes
     sizes: np.ndarray
@@ -105,9 +105,9 @@ def interleaved(pieces: Pieces) -> tuple[bytearray, np.ndarray]:
     return data, ends.reshape(sizes.shape)[:, -1]
 
 
-def zipped(pieces: Pieces) -> Strings:
+def zipped(pieces: Pieces, separator: bytes = b"\n") -> Strings:
     """A string for each row, of its pieces."""
-    data, ends = interleaved([*pieces, b"\n"])
+    data, ends = interleaved([*pieces, separator])
     return Strings(data, np.diff(ends, prepend=0) - 1)
 
 

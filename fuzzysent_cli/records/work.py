@@ -8,7 +8,7 @@ import orjson
 
 from fuzzysent_cli.records.fields import Record
 from fuzzysent_cli.records.gathering import Bytes
-from fuzzysent_cli.records.strings import Rows, Strings
+from fuzzysent_cli.records.strings import Pieces, Rows, Strings
 
 STAMP_SIZE = 8
 CLEAN = (b'"clean":"', b'","stamp":"')
@@ -18,6 +18,10 @@ FEATURES = (b'],"features":{"word_type":"', b'","polarity":[', b'],"scope":"')
 
 _NOTHING: dict[str, Any] = {}
 _UNFIT_STAMP = b"?"
+
+
+def led(leads: tuple[bytes, ...], values: tuple[Strings, ...]) -> Pieces:
+    return [piece for pair in zip(leads, values, strict=True) for piece in pair]
 
 
 def escaped(lines: Bytes) -> Bytes:

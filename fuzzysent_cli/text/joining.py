@@ -29,7 +29,8 @@ class Joiner:
 
     def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytearray:
         """A line of UTF-8 for each length: that many strings, with separators between them."""
-        numbers = np.insert(numbers, np.cumsum(lengths)[lengths == 0], 0)
+        if not lengths.all():
+            numbers = np.insert(numbers, np.cumsum(lengths)[lengths == 0], 0)
         starts = self._bounds.take(numbers)
         data, ends = gathered(self._data, starts, self._bounds[1:].take(numbers) - starts)
         np.frombuffer(data, np.uint8)[ends.take(np.cumsum(lengths.clip(1)) - 1) - 1] = ord("\n")

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from fuzzysent_cli.records.gathering import ranges
+from fuzzysent_cli.records.strings import Strings, zipped
+from fuzzysent_cli.records.work import PHRASE, escaped, led
 from fuzzysent_cli.text.terms import AFTER, BEFORE, NEAREST, Role, Terms
 from fuzzysent_cli.text.tokens import Tokens
 
@@ -49,17 +51,22 @@ class Phrases:
         """The sentiment words of the phrases that have one of the paper's eight types."""
         return self.at[np.isin(self.types, [_TYPES.index(name) for name in FUZZY_TYPES])]
 
-    def listed(self, tokens: Tokens) -> list[list[dict[str, Any]]]:
-        """Each text's phrases. A bare sentiment word is none."""
+    def items(self, tokens: Tokens) -> Strings:
+        """Each text's phrases, as the items of a JSON array. A bare sentiment word is none."""
         kept = np.flatnonzero(self.types > 1)
-        at, begins, sizes = self.at[kept], self.begins[kept], self.ends[kept] - self.begins[kept]
-        texts = Tokens(tokens.words, tokens.numbers.take(ranges(begins, sizes)), sizes).texts()
-        columns = (tokens.position[begins], sizes, self.types[kept], rounded(self.scores[kept]))
-        phrases = [
-            {"span": [begin, begin + size], "text": text, "type": _TYPES[kind], "score": score}
-            for text, begin, size, kind, score in zip(texts, *(c.tolist() for c in columns), strict=True)
-        ]
-        return tokens.per_text(phrases, at)
+        begins, sizes = self.begins[kept], self.ends[kept] - self.begins[kept]
+        starts = tokens.position[begins]
+        values = (
+            zipped([Strings.numbers(starts), b",", Strings.numbers(starts + sizes)]),
+            Strings.split(escaped(tokens.words.lines(tokens.numbers.take(ranges(begins, sizes)), sizes))),
+            Strings.encoded(_TYPES)[self.types[kept]],
+            Strings.numbers(rounded(self.scores[kept])),
+        )
+        phrases = zipped([*led(PHRASE, values), b"}"], b",")
+        return phrases.grouped(np.bincount(tokens.text_of[begins], minlength=len(tokens.lengths)))
+
+    def listed(self, tokens: Tokens) -> list[list[dict[str, Any]]]:
+        return zipped([b"[", self.items(tokens), b"]"]).parsed()
 
 
 def rounded(values: np.ndarray) -> np.ndarray:

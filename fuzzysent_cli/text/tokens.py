@@ -115,7 +115,7 @@ class Tokens:
     def lists(self) -> list[list[str]]:
         return [text.split(" ") if text else [] for text in self.texts()]
 
-    def per_text(self, values: Any, at: np.ndarray | None = None) -> list[Any]:
-        """Slice a list or string that has an item per token, or per token listed in `at`, into texts."""
-        ends = (self.ends if at is None else np.searchsorted(at, self.ends)).tolist()
+    def per_text(self, values: Any) -> list[Any]:
+        """Slice a list or string that has an item per token into texts."""
+        ends = self.ends.tolist()
         return [values[start:end] for start, end in zip([0, *ends], ends, strict=False)]
