@@ -3,6 +3,7 @@ import random
 import numpy as np
 from samples import jumble
 
+from fuzzysent_cli.features.semantic import SubwordVectors
 from fuzzysent_cli.text import tokens
 from fuzzysent_cli.text.interning import Interner, PrefixTable, Spans
 from fuzzysent_cli.text.joining import Joiner
@@ -46,6 +47,21 @@ def test_prefixes_agree_with_a_dict():
         map(str.encode, words), table.look_up(spans, spans.starts, spans.sizes), strict=True
     ):
         assert row.tolist() == [known.get(word[:size], 0) * (size <= len(word)) for size in range(1, 17)]
+
+
+def test_a_word_is_its_own_row_or_its_longest_pieces():
+    names = ["un", " believ", " able", " a", "red", "heart", "a" * 20, "a" * 3, " " + "a" * 16, ":fire:"]
+    vectors = SubwordVectors.of(names, np.zeros((len(names), 2)))
+    expected = {
+        "UNBELIEVABLE": ["un", " believ", " able"],
+        "A" * 20: ["a" * 20],
+        "a" * 21: ["aaa", " " + "a" * 16, " a", " a"],
+        ":fire:": [":fire:"],
+        ":big_red_heart:": ["red", "heart"],
+        "other": [],
+    }
+    found = [[names[row - 1] for row in rows if row] for rows in vectors.pieces(list(expected))]
+    assert found == list(expected.values())
 
 
 def test_emptying_the_caches_changes_nothing(monkeypatch):

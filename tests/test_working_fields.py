@@ -1,6 +1,7 @@
 """The working fields are written and read as text, in bulk. The standard library's JSON is the oracle."""
 
 import json
+import random
 
 import pytest
 from samples import jumble, predictions
@@ -82,3 +83,53 @@ def test_a_line_that_was_cut_never_swallows_the_next(fsent):
     run = fsent("predict", input=second + first[: first.index(b'"so"')] + second, status=1)
     assert len(run.records) == 1
     assert "<stdin>:2: not valid JSON" in run.stderr
+
+
+def test_an_edited_line_is_lifted_as_it_would_be_parsed(fsent):
+    texts = ['not "very" good: a day \\', "a bit sad but not too bad"]
+    lines = [
+        line
+        for command in ("clean", "tag", "featurize")
+        for options in ([], ["--drop", "day", "--text-field", "text"])
+        for line in fsent(command, *options, input=texts).stdout.splitlines()
+    ]
+    edits = [b"", *(bytes([byte]) for byte in b'"\\{}[]:, a'), b'"x":1,', b',"x":{}', b'","x":"', b'},"x":{']
+    generator, compared = random.Random(0), 0
+    for _ in range(6000):
+        line = generator.choice(lines)
+        at = generator.randrange(len(line))
+        line = line[:at] + generator.choice(edits) + line[at + generator.choice([0, 0, 1, 5]) :]
+        if not (lifted := lift_work(line + b"\n", 1)):
+            continue
+        [rest], work = lifted
+        try:
+            record = json.loads(line)
+        except ValueError:
+            continue
+        fields = record.pop("fsent")
+        assert work.clean.data.decode() == fields.pop("clean") + "\n", line
+        assert work.stamps[0].decode() == fields.pop("stamp"), line
+        own = {name: fields[name] for name in fields.keys() - {"tokens", "pos", "phrases", "features"}}
+        assert (rest.pop("fsent", {}), rest) == (own, record), line
+        compared += 1
+    assert compared > 500
+
+
+def test_features_that_make_no_sense_are_worked_out_again(fsent):
+    [record] = fsent("featurize", input=["not very good"]).records
+    odd = json.loads('[null, 7, "x", {}, [[1], [2], [3]], [0, null, 0], [1, 0.5], [3, 0, 0], ["]", 0, 0]]')
+    expected = predictions(fsent("predict", input=[record]))
+    for name, values in {"polarity": odd, "scope": [0, "00", "099", "0\n0"], "word_type": [[], "é!"]}.items():
+        for value in values:
+            features = record["fsent"]["features"] | {name: value}
+            edited = record | {"fsent": record["fsent"] | {"features": features}}
+            assert predictions(fsent("predict", input=compact([edited]))) == expected, value
+
+
+def test_posts_at_different_stages_keep_their_order_and_fields(fsent):
+    texts = [f"{start} good {number}" for number, start in enumerate(["very", "", "not so"] * 4)]
+    stages = [[{"text": text} for text in texts]]
+    stages += [fsent(command, input=texts).records for command in ("clean", "tag", "featurize")]
+    mixed = [{"text": None}, *(stages[number % 4][number] for number in range(len(texts)))]
+    for command in (["featurize"], ["tag", "--only-fuzzy"], ["predict", "--keep", "--format", "csv"]):
+        assert fsent(*command, input=mixed).stdout == fsent(*command, input=[mixed[0], *texts]).stdout

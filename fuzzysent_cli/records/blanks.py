@@ -1,4 +1,4 @@
-"""Fields that a stage adds as columns of JSON text. A record holds a blank for each until it is written."""
+"""Fields that a stage adds as columns of JSON objects. Until it is written, a record holds blanks."""
 
 from collections.abc import Iterable
 

@@ -17,7 +17,7 @@ PHRASE = (b'{"span":[', b'],"text":"', b'","type":"', b'","score":')
 FEATURES = (b'],"features":{"word_type":"', b'","polarity":[', b'],"scope":"')
 
 _NOTHING: dict[str, Any] = {}
-_UNFIT_STAMP = b"?"
+_UNFIT = b"?"
 
 
 def led(leads: tuple[bytes, ...], values: tuple[Strings, ...]) -> Pieces:
@@ -37,7 +37,13 @@ def _stamp(work: dict[str, Any]) -> bytes:
     stamp = work.get("stamp")
     if type(stamp) is str and len(stamp) == STAMP_SIZE and type(work.get("clean")) is str:
         return stamp.encode()
-    return _UNFIT_STAMP if stamp else b""
+    return _UNFIT if stamp else b""
+
+
+def _polarity(features: dict[str, Any]) -> bytes:
+    if type(numbers := features.get("polarity")) is list:
+        return orjson.dumps(numbers, float)[1:-1]
+    return _UNFIT if features else b""
 
 
 class Features(NamedTuple):
@@ -62,8 +68,7 @@ class Work(NamedTuple):
             return None
         found = [own if type(own := work.get("features")) is dict else _NOTHING for work in works]
         word_type, scope = (_texts(own.get(name) for own in found) for name in ("word_type", "scope"))
-        polarity = Strings.of([orjson.dumps(own.get("polarity", ()), float)[1:-1] for own in found])
-        features = Features(word_type, polarity, scope)
+        features = Features(word_type, Strings.of(list(map(_polarity, found))), scope)
         stamps = np.array(list(map(_stamp, works)), f"S{STAMP_SIZE}")
         return cls(stamps, _texts(work.get("clean") for work in works), features if any(found) else None)
 
