@@ -11,13 +11,13 @@ import numpy as np
 from fuzzysent_cli.features.state import pack_strings, unpack_strings
 from fuzzysent_cli.text.analysis import Analysis
 from fuzzysent_cli.text.interning import KEY_BYTES, PrefixTable, Spans, grown
-from fuzzysent_cli.text.tokens import looked_up
+from fuzzysent_cli.text.tokens import WORDS_AT_ONCE, looked_up
 
 MOST_PIECES = 4
 # Tokens hold no spaces, so one marks a piece that continues a word.
 CONTINUES = " "
 # Room for a batch's sums of pieces, which costs nothing until it is written.
-_SPARE_ROWS = 1 << 16
+_SPARE_ROWS = 1 << 17
 _PART = re.compile(r"[^:_]+")
 
 
@@ -102,6 +102,8 @@ class SubwordVectors(WordVectors):
             pieces[owners, number] = found = rows[np.arange(len(rows)), sizes - 1]
             more = (found > 0) & (at + sizes < ends)
             owners, at, ends = owners[more], (at + sizes)[more], ends[more]
+            if not len(owners):
+                break
         for index in odd:
             if (word := lowered[index]) in self.rows:
                 pieces[index] = [self.rows[word]] + [0] * (MOST_PIECES - 1)
@@ -135,7 +137,10 @@ class SubwordVectors(WordVectors):
         words, which = np.unique(tokens.numbers.take(split), return_inverse=True)
         size = len(self.table)
         self._room = grown(self._room, size + len(words))
-        self._room[size : size + len(words)], rows[split] = self._summed(pieces[words]), size + which
+        for start in range(0, len(words), WORDS_AT_ONCE):
+            some = words[start : start + WORDS_AT_ONCE]
+            self._room[size + start :][: len(some)] = self._summed(pieces[some])
+        rows[split] = size + which
         return self._room, rows
 
     def _narrow_pieces(self, words: list[str]) -> np.ndarray:

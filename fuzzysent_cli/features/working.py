@@ -31,12 +31,18 @@ def _levels(work: Work, stamps: np.ndarray) -> np.ndarray:
     return np.where(work.stamps == stamps, np.where(has_features, _FEATURIZED, _CLEANED), _RAW)
 
 
+def _load(texts: Sequence[str]) -> int:
+    """Memory, in characters. A network holds all of a post's vectors at once, so the longest counts more."""
+    sizes = list(map(len, texts))
+    return sum(sizes) + 4 * max(sizes)
+
+
 def take_up(
     stages: TextStages, batch: Batch, indexes: Sequence[int]
 ) -> Iterator[tuple[Sequence[int], Posts]]:
     """These rows, which all have text, as posts: in groups by how much of the earlier work still holds."""
     texts: Sequence[Any] = picked(batch.texts, indexes)
-    if indexes[1:] and sum(map(len, texts)) > MOST_CHARACTERS:
+    if indexes[1:] and _load(texts) > MOST_CHARACTERS:
         yield from take_up(stages, batch, indexes[: len(indexes) // 2])
         yield from take_up(stages, batch, indexes[len(indexes) // 2 :])
         return

@@ -71,8 +71,8 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
                 overlong = not end
                 end = max(end - len(first), 0)
         if end:
-            yield bytes(memoryview(held)[:end])
-            del held[:end]
+            chunk, held = bytes(memoryview(held)[:end]), held[end:]
+            yield chunk
     if held:
         yield (OverlongRest if overlong else bytes)(held)
 

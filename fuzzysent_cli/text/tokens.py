@@ -15,6 +15,8 @@ from fuzzysent_cli.text.joining import Joiner
 
 # Past these, the caches start again.
 MOST_WORDS, MOST_BYTES = 110_000, 6_000_000
+# So that a batch of nothing but new words takes little more memory than another.
+WORDS_AT_ONCE = 8192
 
 
 def _is_evenly_spaced(texts: Strings, lengths: np.ndarray) -> bool:
@@ -44,14 +46,15 @@ class Words:
         """An array with a row for each word; `compute` is asked only about words that are new to it."""
         values, done = self._columns.get(compute, (None, 0))
         count = len(self.spellings)
-        if values is None or done < count:
-            fresh = compute(self.spellings[done:])
+        while values is None or done < count:
+            fresh = compute(self.spellings[done : done + WORDS_AT_ONCE])
             if values is None:
                 # Memory that is reserved costs nothing until it is written, and growing would copy.
                 values = np.empty((2 * MOST_WORDS, *fresh.shape[1:]), fresh.dtype)
             values = grown(values, count)
-            values[done:count] = fresh
-            self._columns[compute] = values, count
+            values[done : done + len(fresh)] = fresh
+            done += len(fresh)
+            self._columns[compute] = values, done
         return values[:count]
 
     def lines(self, numbers: np.ndarray, lengths: np.ndarray) -> bytearray:
