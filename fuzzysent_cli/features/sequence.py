@@ -113,13 +113,16 @@ class SequenceInputs:
             rows = rows.repeat(2) if len(rows) == 1 and 2 * length <= _TOKENS_A_RUN else rows
             starts = tokens.starts[rows]
             at = starts[:, None] + np.arange(length)
-            inputs = {
-                "semantic": semantic(at),
-                "word_type": tags.take(at),
-                "scalars": _stretches(scalars, length)[starts],
-                "position": self.positions(length),
-            }
-            yield rows, inputs
+            # Unnamed, so that the caller can free them before the next are made.
+            yield (
+                rows,
+                {
+                    "semantic": semantic(at),
+                    "word_type": tags.take(at),
+                    "scalars": _stretches(scalars, length)[starts],
+                    "position": self.positions(length),
+                },
+            )
 
     def dense(self, posts: Posts) -> dict[str, np.ndarray]:
         """The paper's five vectors in full, a row a token."""

@@ -47,4 +47,5 @@ class Graph:
         logits = np.full((count, classes), np.nan)
         for rows, inputs in runs:
             (logits[rows],) = self._session.run(["logits"], {name: inputs[name] for name in self._inputs})
+            del inputs  # so that the next run has the same memory, which is still in the cache
         return logits
