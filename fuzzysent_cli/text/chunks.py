@@ -39,7 +39,7 @@ _TRAILING = '.,!?…"”'
 class ChunkSplitter:
     def __init__(self, steps: frozenset[str], lexicon: Lexicon) -> None:
         self._steps = steps
-        self._hashtags = HashtagSplitter(lexicon)
+        self._lexicon = lexicon
         self._emoticons = lexicon.mapping("emoticons")
         slang = lexicon.mapping("slang") if "slang" in steps else {}
         self._whole = {
@@ -63,10 +63,12 @@ class ChunkSplitter:
         )
         split = [next(searched) if tokens is None else tokens for tokens in simple]
         if "hashtags" in self._steps and "drop-hashtags" not in self._steps:
+            # Loaded with the first post, or a live stream would stall at its first hashtag.
+            hashtags = self._hashtags
             tagged = [index for index, tokens in enumerate(split) if "#" in tokens]
             pieces = _HASHTAG.split("\n".join([split[index] for index in tagged]))
             if len(pieces) > 1:
-                pieces[1::2] = self._hashtags.split(pieces[1::2])
+                pieces[1::2] = hashtags.split(pieces[1::2])
                 for index, tokens in zip(tagged, "".join(pieces).split("\n"), strict=True):
                     split[index] = tokens
         return split
@@ -97,6 +99,10 @@ class ChunkSplitter:
         found = " ".join(self._pattern.findall("\n".join(texts), concurrent=False)).split("\n")
         for text, tokens in zip(texts, found, strict=True):
             yield text if text in self._whole else tokens.strip(" ")
+
+    @cached_property
+    def _hashtags(self) -> HashtagSplitter:
+        return HashtagSplitter(self._lexicon)
 
     @cached_property
     def _pattern(self) -> "regex.Pattern[str]":

@@ -1,7 +1,6 @@
 """Split hashtags into words: at their capitals if they have any, else by word frequency."""
 
 import re
-from functools import cached_property
 
 import numpy as np
 
@@ -20,11 +19,15 @@ _LETTER_PENALTY = 3.0
 
 class HashtagSplitter:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+        self._known = known = lexicon.word_counts
+        counts = np.fromiter(known.values(), np.float64, len(known))
+        penalties = [_LETTER_PENALTY * (len(word) == 1 and word not in "ai") for word in known]
+        costs = np.log(counts.sum() / counts) + penalties
+        self._costs = PrefixTable(list(known), costs.astype(np.float32), np.inf)
 
     def split(self, bodies: list[str]) -> list[str]:
         """Each body with spaces between its words."""
-        known = self._lexicon.word_counts
+        known = self._known
         results, unbroken = [], []
         for body in bodies:
             if not body.isascii() or len(body) > _LONGEST or body.lower() in known:
@@ -38,13 +41,6 @@ class HashtagSplitter:
             for row, words in zip(rows, self._segment([results[row] for row in rows]), strict=True):
                 results[row] = words
         return results
-
-    @cached_property
-    def _costs(self) -> PrefixTable:
-        words = list(self._lexicon.word_counts)
-        counts = np.fromiter(self._lexicon.word_counts.values(), np.float64, len(words))
-        penalties = [_LETTER_PENALTY * (len(word) == 1 and word not in "ai") for word in words]
-        return PrefixTable(words, (np.log(counts.sum() / counts) + penalties).astype(np.float32), np.inf)
 
     def _segment(self, texts: list[str]) -> list[str]:
         """Each run of letters in its likeliest words (Viterbi), unless it is likelier one unknown word."""
