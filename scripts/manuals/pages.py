@@ -9,7 +9,7 @@ from fuzzysent_cli import __version__
 from manuals.commands import Command, Parameter
 
 # Set by hand with each release, so that the same source always gives the same pages.
-_DATE = "2027-01-04"
+_DATE = "2027-01-05"
 _ESCAPES = str.maketrans({"\\": r"\e", "-": r"\-", "'": r"\(aq", "`": r"\(ga", "~": r"\(ti", "^": r"\(ha"})
 _EXIT_STATUSES = {
     "0": "Success.",
