@@ -1,5 +1,6 @@
 """From a model's probabilities to the `prediction` that a record carries."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -103,4 +104,8 @@ class Scorer:
         return pieces + flag("unreadable", unreadable) + flag("truncated", self.model.cut(posts))
 
     def predict(self, posts: Posts) -> list[Prediction]:
-        return zipped([b"{", *self.members(posts), b"}"]).parsed()
+        predictions = zipped([b"{", *self.members(posts), b"}"]).parsed()
+        # Callers keep these, and a copy of the same names in each would add up.
+        for each in predictions:
+            each["label"], each["model"] = sys.intern(each["label"]), sys.intern(each["model"])
+        return predictions
