@@ -1,6 +1,6 @@
 """Convolutions and max over time. Only a filter's peak has a gradient, which makes training cheaper."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
@@ -10,14 +10,19 @@ from torch.nn import functional
 from fuzzysent_cli.training.networks.images import as_image, as_sequences
 
 
-def _find_peaks(tokens: Tensor, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-    """Each filter's greatest value in each text, and its place."""
-    found = []
+def _convolved(tokens: Tensor, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> Iterator[Tensor]:
     for weight, bias in zip(weights, biases, strict=True):
         image = functional.conv2d(as_image(tokens), weight, bias, padding=(0, weight.shape[3] // 2))
-        # Pooling compares a token's channels all at once, where `max` takes them one at a time.
-        texts = as_sequences(image).unsqueeze(1).permute(0, 3, 1, 2)
-        found.append(functional.adaptive_max_pool2d(texts, 1, return_indices=True))
+        yield as_sequences(image)
+
+
+def _find_peaks(tokens: Tensor, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """Each filter's greatest value in each text, and its place."""
+    # Pooling compares a token's channels all at once, where `max` takes them one at a time.
+    found = [
+        functional.adaptive_max_pool2d(maps.unsqueeze(1).permute(0, 3, 1, 2), 1, return_indices=True)
+        for maps in _convolved(tokens, weights, biases)
+    ]
     values, places = (
         torch.cat([part.flatten(1) for part in parts], dim=1) for parts in zip(*found, strict=True)
     )
@@ -63,4 +68,8 @@ def peaks(tokens: Tensor, parameters: list[Tensor], moving: Tensor) -> Tensor:
 
     Of the tokens' channels only the first ones are learned, and they came from `moving`.
     """
+    # Only recent versions of torch can export the pooling.
+    if torch.compiler.is_exporting():
+        layers = _convolved(tokens, parameters[::2], parameters[1::2])
+        return torch.cat([maps.amax(dim=1) for maps in layers], dim=1)
     return _Peaks.apply(moving, tokens.detach(), *parameters)
