@@ -16,6 +16,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
 from fuzzysent_cli.features.document_bag import Reading
+from fuzzysent_cli.features.document_evidence import READING
 from fuzzysent_cli.features.document_vectors import MeanVector
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.semantic import WordVectors
@@ -23,8 +24,10 @@ from fuzzysent_cli.model.trained import softmax
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.training.classifiers import CLASSIFIERS, classifier_logits, fit_classifier
+from fuzzysent_cli.training.corpus import Corpus
 from fuzzysent_cli.training.hybrid_bags import BagFitter
 from fuzzysent_cli.training.hybrid_evidence import EvidenceFitter
+from fuzzysent_cli.training.hybrid_terms import TermMatrix
 from fuzzysent_cli.training.recipe import load_recipe
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -43,9 +46,9 @@ def dense(entries, count, width):
 
 
 def bag_rows(texts, reading, settings=None, labels=None, text_settings=None):
-    posts = Posts(TextStages(text_settings or TextSettings()), texts)
+    terms = TermMatrix(Corpus(TextStages(text_settings or TextSettings()), texts), reading)
     targets = np.eye(2)[labels or [row % 2 for row in range(len(texts))]]
-    bag, entries = BagFitter(posts, reading, BAGS | (settings or {}))(np.arange(len(texts)), targets)
+    bag, [entries] = BagFitter(terms, BAGS | (settings or {}))(np.arange(len(texts)), targets)
     return dense(entries, len(texts), bag.width)
 
 
@@ -91,7 +94,8 @@ def test_the_evidence_is_scikit_learns_naive_bayes():
     texts = [*random_texts(80), "zebra red"]
     labels = [int(text.count("bad") > text.count("good")) for text in texts[:60]]
     posts = Posts(TextStages(TextSettings()), texts)
-    block, fitted = EvidenceFitter(posts, 1.0)(np.arange(60), np.eye(2)[labels])
+    terms = TermMatrix(Corpus(posts.stages, texts), READING)
+    block, [fitted] = EvidenceFitter(terms, 1.0)(np.arange(60), np.eye(2)[labels])
     scored = dense(block.entries(posts), 81, block.width)
     np.testing.assert_allclose(dense(fitted, 81, block.width)[60:], scored[60:], atol=1e-9)
 
@@ -106,8 +110,8 @@ def test_the_evidence_is_scikit_learns_naive_bayes():
 
 def test_a_training_rows_evidence_owes_nothing_to_its_own_label():
     texts = [f"word{number}" for number in range(50)] * 2
-    posts = Posts(TextStages(TextSettings()), texts, texts)
-    _, entries = EvidenceFitter(posts, 1.0)(np.arange(100), np.eye(2)[[0, 1] * 50])
+    terms = TermMatrix(Corpus(TextStages(TextSettings()), texts), READING)
+    _, [entries] = EvidenceFitter(terms, 1.0)(np.arange(100), np.eye(2)[[0, 1] * 50])
     assert not len(entries.values)
 
 

@@ -11,6 +11,7 @@ from fuzzysent_cli.features.document_block import Block, Entries
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.state import State
 from fuzzysent_cli.features.working import stages_for
+from fuzzysent_cli.text.stages import TextStages
 
 _DICTIONARY_STEPS = ("slang", "emoticons")
 _JOINED_WORD = re.compile(r"(?<!\S)[^\W_]+(?:_[^\W_]+)+(?!\S)")
@@ -46,6 +47,19 @@ class Ngrams(NamedTuple):
     lengths: np.ndarray
 
 
+def ngrams_of(posts: Posts, longest: int) -> Ngrams:
+    tokens, words = posts.analysis.tokens, word_keys(posts)
+    ends, keys = np.arange(len(tokens)), words
+    found = [(ends, keys)]
+    while len(found) < longest and len(ends):
+        goes_on = tokens.has_next[ends]
+        ends = ends[goes_on] + 1
+        keys = keys[goes_on] * _MULTIPLIER + words[ends]
+        found.append((ends, keys))
+    ends, keys = map(np.concatenate, zip(*found, strict=True))
+    return Ngrams(tokens.text_of[ends], ends, keys, tokens.lengths)
+
+
 def columns_of(keys: np.ndarray, ngrams: Ngrams) -> tuple[np.ndarray, np.ndarray]:
     """Each n-gram's place among these sorted keys, and whether it is there."""
     columns = np.searchsorted(keys, ngrams.keys).clip(max=len(keys) - 1)
@@ -60,16 +74,18 @@ class Reading:
     dictionaries: bool
     syllables: bool
 
+    def plain_stages(self, stages: TextStages) -> TextStages:
+        plain = replace(
+            stages.settings,
+            with_steps=stages.settings.with_steps + ("syllables",) * self.syllables,
+            without_steps=stages.settings.without_steps + _DICTIONARY_STEPS,
+        )
+        return stages_for(plain, stages.lexicon)
+
     def posts(self, posts: Posts) -> Posts:
         if self.dictionaries:
             return posts
-        settings = posts.stages.settings
-        plain = replace(
-            settings,
-            with_steps=settings.with_steps + ("syllables",) * self.syllables,
-            without_steps=settings.without_steps + _DICTIONARY_STEPS,
-        )
-        stages = stages_for(plain, posts.stages.lexicon)
+        stages = self.plain_stages(posts.stages)
         # An explanation has only cleaned text to give, and cleaning it again would break up emoji names.
         if posts.texts is vars(posts).get("cleaned"):
             cleaned = list(map(_unjoined, posts.texts)) if self.syllables else posts.texts
@@ -77,17 +93,7 @@ class Reading:
         return Posts(stages, posts.texts)
 
     def ngrams(self, posts: Posts) -> Ngrams:
-        posts = self.posts(posts)
-        tokens, words = posts.analysis.tokens, word_keys(posts)
-        ends, keys = np.arange(len(tokens)), words
-        found = [(ends, keys)]
-        while len(found) < self.longest and len(ends):
-            goes_on = tokens.has_next[ends]
-            ends = ends[goes_on] + 1
-            keys = keys[goes_on] * _MULTIPLIER + words[ends]
-            found.append((ends, keys))
-        ends, keys = map(np.concatenate, zip(*found, strict=True))
-        return Ngrams(tokens.text_of[ends], ends, keys, tokens.lengths)
+        return ngrams_of(self.posts(posts), self.longest)
 
 
 class BagOfWords(Block):

@@ -21,6 +21,7 @@ from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.features.document import padded_runs
 from fuzzysent_cli.features.document_block import Entries
 from fuzzysent_cli.model.runtime import Graph
+from fuzzysent_cli.training.corpus import batch_slices
 
 _OPSET, _IR_VERSION = 18, 9
 # The logit of a label that no training row has.
@@ -65,10 +66,12 @@ def fit_classifier(
     """`targets` has each row's weight for each label. A row that has several is given once for each."""
     rows, labels = targets.nonzero()
     weights = targets[rows, labels].astype(np.float64)
+    if not np.array_equal(rows, np.arange(len(targets))):
+        features = features[rows]
     classifier = make(c, len(rows), settings, seed)
     try:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return classifier.fit(features[rows], labels, sample_weight=weights / weights.mean())
+            return classifier.fit(features, labels, sample_weight=weights / weights.mean())
     except ValueError as error:
         if "worse than random" not in str(error):
             raise
@@ -146,8 +149,10 @@ def classifier_graph(classifier: Any, label_count: int) -> onnx.ModelProto:
 
 def classifier_logits(classifier: Any, features: csr_matrix, label_count: int) -> np.ndarray:
     """Through the exported graph, so that held-out rows are judged as `predict` would score them."""
-    cells, count = features.tocoo(), features.shape[0]
-    runs = padded_runs(Entries(cells.row, cells.col, cells.data), np.ones(count, bool))
-    return Graph(classifier_graph(classifier, label_count).SerializeToString()).logits(
-        runs, count, label_count
-    )
+    graph = Graph(classifier_graph(classifier, label_count).SerializeToString())
+    logits = []
+    for rows in batch_slices(features.shape[0]):
+        cells, count = features[rows].tocoo(), rows.stop - rows.start
+        runs = padded_runs(Entries(cells.row, cells.col, cells.data), np.ones(count, bool))
+        logits.append(graph.logits(runs, count, label_count))
+    return np.concatenate(logits)

@@ -15,6 +15,7 @@ from fuzzysent_cli.errors import FsentError, UsageError, brief, require_extra
 from fuzzysent_cli.features.encoder import EncoderInputs
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.model.trained import TrainedModel
+from fuzzysent_cli.training.corpus import batch_slices
 from fuzzysent_cli.training.export import check_size, export_graph, restore_weights
 from fuzzysent_cli.training.loop import Group, Learner, fit
 from fuzzysent_cli.training.quantizing import quantize_products
@@ -62,18 +63,22 @@ class EncoderLearner(Learner):
     pieces: Tensor
     starts: Tensor
 
-    def __init__(self, network: EncoderNetwork, pieces: list[list[int]], settings: dict[str, Any]) -> None:
+    def __init__(self, network: EncoderNetwork, inputs: EncoderInputs, task: Task) -> None:
         super().__init__()
-        self.network, self.settings = network, settings
-        self.lengths = np.array(list(map(len, pieces)))
-        self.register_buffer("pieces", torch.from_numpy(np.fromiter(chain.from_iterable(pieces), np.int64)))
+        self.network, self.settings = network, task.recipe["network"]
+        self.lengths, numbers = np.empty(len(task.texts), np.intp), []
+        for rows in batch_slices(len(task.texts)):
+            pieces = inputs.pieces(task.stages.clean(task.texts[rows]))
+            self.lengths[rows] = list(map(len, pieces))
+            numbers.append(np.fromiter(chain.from_iterable(pieces), np.int32))
+        self.register_buffer("pieces", torch.from_numpy(np.concatenate(numbers)))
         self.register_buffer("starts", torch.from_numpy(np.cumsum(self.lengths) - self.lengths))
 
     def forward(self, groups: list[Group]) -> Tensor:
         spans = (
             self.starts[rows][:, None] + torch.arange(length, device=rows.device) for rows, length in groups
         )
-        return torch.cat([self.network(self.pieces[span]) for span in spans])
+        return torch.cat([self.network(self.pieces[span].long()) for span in spans])
 
     def rates(self, learning_rate: float) -> list[tuple[list[nn.Parameter], float]]:
         encoder = self.network.encoder
@@ -132,7 +137,7 @@ def train_system(task: Task) -> Trained:
     check_size(network)
     if start:
         restore_weights(network, start, task.labels)
-    history = fit(EncoderLearner(network, inputs.pieces(task.stages.clean(task.texts)), settings), task.job)
+    history = fit(EncoderLearner(network, inputs, task), task.job)
 
     example = {"pieces": np.array(inputs.pieces(["one two three"] * 2))}
     graph = export_graph(network, example, {"pieces": 2})

@@ -1,21 +1,14 @@
 """Choose and weigh the terms of the hybrid's bags of words."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from fuzzysent_cli.errors import FsentError
-from fuzzysent_cli.features.document_bag import BagOfWords, Ngrams, Reading, word_keys
+from fuzzysent_cli.features.document_bag import BagOfWords, word_keys
 from fuzzysent_cli.features.document_block import Block, Entries
-from fuzzysent_cli.features.posts import Posts
-
-
-def term_matrix(ngrams: Ngrams) -> tuple[np.ndarray, csr_matrix]:
-    """The distinct keys, sorted, and which of them each post holds."""
-    keys, columns = np.unique(ngrams.keys, return_inverse=True)
-    counts = csr_matrix((np.ones(len(columns)), (ngrams.rows, columns)), (len(ngrams.lengths), len(keys)))
-    return keys, counts.sign()
+from fuzzysent_cli.training.hybrid_terms import TermMatrix
 
 
 def _chi_squared(observed: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -30,17 +23,15 @@ def _leaning(observed: np.ndarray) -> np.ndarray:
 
 
 class BagFitter:
-    def __init__(self, posts: Posts, reading: Reading, settings: dict[str, Any]) -> None:
-        self.reading, self.settings = reading, settings
-        self.ngrams = reading.ngrams(posts)
-        self.keys, self.holds = term_matrix(self.ngrams)
-        self.allowed = np.ones(len(self.keys), bool)
+    def __init__(self, terms: TermMatrix, settings: dict[str, Any]) -> None:
+        self.terms, self.settings = terms, settings
+        self.allowed = np.ones(len(terms.keys), bool)
         if settings["pick"] == "lexicon":
-            read = reading.posts(posts)
-            self.allowed = np.isin(self.keys, word_keys(read)[read.analysis.phrases.at])
+            scored = [word_keys(posts)[posts.analysis.phrases.at] for posts in terms.corpus.batches()]
+            self.allowed = np.isin(terms.keys, np.concatenate(scored))
 
-    def __call__(self, rows: np.ndarray, targets: np.ndarray) -> tuple[Block, Entries]:
-        settings, holds = self.settings, self.holds[rows].T
+    def __call__(self, rows: np.ndarray, targets: np.ndarray) -> tuple[Block, Iterator[Entries]]:
+        terms, settings, holds = self.terms, self.settings, self.terms.holds[rows].T
         frequencies, observed = holds @ np.ones(len(rows)), holds @ (targets * len(rows) / targets.sum())
         merit = _chi_squared(observed, targets) if settings["pick"] == "chi2" else frequencies
         seen = np.flatnonzero(self.allowed & (frequencies > 0))
@@ -52,5 +43,5 @@ class BagFitter:
         else:
             weights = np.log(len(rows) / frequencies[kept])
         weights *= _leaning(observed[kept]) ** settings["leaning"]
-        bag = BagOfWords(self.reading, self.keys[kept], weights.astype(np.float32), settings["unit_length"])
-        return bag, bag.weigh(self.ngrams)
+        bag = BagOfWords(terms.reading, terms.keys[kept], weights.astype(np.float32), settings["unit_length"])
+        return bag, map(bag.weigh, terms.ngrams())

@@ -68,11 +68,13 @@ def train_system(task: Task) -> Trained:
     fitted = {}
     with progress_bar(f"training {name}", len(splits) * len(logits)) as advance:
         for learn, held in splits:
-            inputs, features = blocks.fit(learn, weights[learn])
+            inputs, features, unseen = blocks.fit(learn, weights[learn], held)
             for c, parts in logits.items():
-                fitted[c] = fit(c, features[learn], weights[learn])
-                parts.append(classifier_logits(fitted[c], features[held], len(task.labels)))
+                fitted[c] = fit(c, features, weights[learn])
+                parts.append(classifier_logits(fitted[c], unseen, len(task.labels)))
                 advance()
+            # Or the next fold's would be built beside them.
+            del features, unseen
 
     targets = task.job.dev
     if splits and not len(dev):
@@ -84,8 +86,8 @@ def train_system(task: Task) -> Trained:
     )
     facts: dict[str, Any] = blocks.facts | {"c": best["c"]}
     if not len(dev):
-        inputs, features = blocks.fit(rows, weights[rows])
-        fitted[best["c"]] = fit(best["c"], features[rows], weights[rows])
+        inputs, features, _ = blocks.fit(rows, weights[rows], dev)
+        fitted[best["c"]] = fit(best["c"], features, weights[rows])
     if splits and not len(dev):
         scores = {
             key: round(best[key], 4)

@@ -1,8 +1,6 @@
 """Train a network that reads a row of vectors for each token."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 import torch
@@ -13,6 +11,7 @@ from fuzzysent_cli.features.lexical import NgramWeights
 from fuzzysent_cli.features.posts import Posts
 from fuzzysent_cli.features.sequence import BLOCKS, SequenceInputs
 from fuzzysent_cli.text.tokens import Words
+from fuzzysent_cli.training.corpus import Corpus
 from fuzzysent_cli.training.export import export_graph, restore_weights
 from fuzzysent_cli.training.lexicon_rows import with_lexicon_rows
 from fuzzysent_cli.training.loop import Group, Learner, fit
@@ -26,32 +25,9 @@ from fuzzysent_cli.training.word_table import WordTable
 
 NETWORKS = {"ensemble": EnsembleNetwork, "dilated": DilatedNetwork, "default": ResidualNetwork}
 _FREE_AXES = {"semantic": 2, "word_type": 2, "scalars": 2, "position": 1}
-_TEXTS_A_BATCH = 10_000
 # Under a new head, the old layers have further to move too.
 _NEW_LAYER_BOOST, _OLD_LAYER_BOOST = 10, 4
 _CALIBRATION_TEXTS = 2000
-
-
-class Corpus:
-    """The task's texts, cleaned once, with one numbering of their words."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.words = Words()
-        starts = range(0, len(task.texts), _TEXTS_A_BATCH)
-        self.cleaned = list(
-            chain.from_iterable(task.stages.clean(task.texts[at : at + _TEXTS_A_BATCH]) for at in starts)
-        )
-
-    def batches(self, count: int) -> Iterator[Posts]:
-        for start in range(0, count, _TEXTS_A_BATCH):
-            rows = slice(start, min(start + _TEXTS_A_BATCH, count))
-            yield Posts(self.task.stages, self.task.texts[rows], self.cleaned[rows], self.words)
-
-    def word_counts(self) -> Counter[str]:
-        return Counter(
-            chain.from_iterable(text.lower().split() for text in self.cleaned[: self.task.training_count])
-        )
 
 
 class SequenceLearner(Learner):
@@ -60,14 +36,15 @@ class SequenceLearner(Learner):
     scalars: Tensor
     starts: Tensor
 
-    def __init__(self, corpus: Corpus, inputs: SequenceInputs) -> None:
+    def __init__(self, task: Task, corpus: Corpus, inputs: SequenceInputs) -> None:
         super().__init__()
-        self.inputs, self.settings = inputs, corpus.task.recipe["words"]
+        self.inputs, self.settings = inputs, task.recipe["words"]
         self.lengths = np.array([len(text.split()) for text in corpus.cleaned])
         size, at = self.lengths.sum(), 0
         numbers, tags = np.empty(size, np.int32), np.empty(size, np.uint8)
         scalars = np.empty((size, inputs.scalar_width), np.float32)
-        for posts in corpus.batches(len(self.lengths)):
+        numbering = Words()
+        for posts in corpus.batches(words=numbering):
             rows = slice(at, at := at + len(posts.analysis.tokens))
             numbers[rows], tags[rows], scalars[rows] = (
                 posts.analysis.tokens.numbers,
@@ -78,7 +55,7 @@ class SequenceLearner(Learner):
         for name, array in {"numbers": numbers, "tags": tags, "scalars": scalars, "starts": starts}.items():
             self.register_buffer(name, torch.from_numpy(array))
 
-        words = corpus.task.stages.analyser.stood_in(corpus.words.spellings)
+        words = task.stages.analyser.stood_in(numbering.spellings)
         tune = self.settings["tune"] and "semantic" in inputs.blocks
         self.word_tables = [
             WordTable(table, words, tune, self.settings["project"]) for table in inputs.tables
@@ -134,8 +111,8 @@ class SequenceLearner(Learner):
         ]
 
 
-def _new_inputs(corpus: Corpus, counts: Counter[str]) -> SequenceInputs:
-    task, features = corpus.task, corpus.task.recipe["features"]
+def _new_inputs(task: Task, corpus: Corpus, counts: Counter[str]) -> SequenceInputs:
+    features = task.recipe["features"]
     if not features["vectors"] or not set(features["vectors"]) <= set(BLOCKS):
         raise UsageError(f"features.vectors takes one or more of {', '.join(BLOCKS)}")
     cleaned = corpus.cleaned[: task.training_count]
@@ -150,10 +127,10 @@ def _new_inputs(corpus: Corpus, counts: Counter[str]) -> SequenceInputs:
 
 def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
     """A learner ready to train, its corpus, and facts for the card."""
-    corpus = Corpus(task)
-    counts = corpus.word_counts()
+    corpus = Corpus(task.stages, task.texts)
+    counts = corpus.word_counts(task.training_count)
     if task.start is None:
-        inputs = _new_inputs(corpus, counts)
+        inputs = _new_inputs(task, corpus, counts)
         architecture = {"system": task.recipe["system"], **task.recipe["network"]}
     elif isinstance(known := task.start.inputs, SequenceInputs):
         inputs = SequenceInputs(known.blocks, known.ngrams, known.tables, known.longest)
@@ -165,7 +142,7 @@ def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
     frequent = [word for word, count in counts.items() if count >= task.recipe["words"]["min_count"]]
     inputs.tables = [table.covering(frequent) for table in inputs.tables]
 
-    learner = SequenceLearner(corpus, inputs)
+    learner = SequenceLearner(task, corpus, inputs)
     learner.fold_tables()
     learner.network = NETWORKS[architecture["system"]](inputs, len(task.labels), architecture)
     if task.start:
