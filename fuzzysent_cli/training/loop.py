@@ -143,7 +143,7 @@ def fit(learner: Learner, job: Job) -> list[dict[str, float]]:
                     logits = learner(groups)
                 rows = torch.cat([rows for rows, _ in groups])
                 loss = _loss(logits, coarse[rows], fine[rows]) / settings["batch_size"]
-                optimizer.zero_grad()
+                optimizer.zero_grad(set_to_none=False)
                 loss.backward()
                 optimizer.step()
                 total += loss.detach()
