@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from math import log
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.training.classifiers import CLASSIFIERS, classifier_logits, fit_classifier
 from fuzzysent_cli.training.corpus import Corpus
 from fuzzysent_cli.training.hybrid_bags import BagFitter
+from fuzzysent_cli.training.hybrid_blocks import Blocks
 from fuzzysent_cli.training.hybrid_evidence import EvidenceFitter
 from fuzzysent_cli.training.hybrid_terms import TermMatrix
 from fuzzysent_cli.training.recipe import load_recipe
@@ -113,6 +115,24 @@ def test_a_training_rows_evidence_owes_nothing_to_its_own_label():
     terms = TermMatrix(Corpus(TextStages(TextSettings()), texts), READING)
     _, [entries] = EvidenceFitter(terms, 1.0)(np.arange(100), np.eye(2)[[0, 1] * 50])
     assert not len(entries.values)
+
+
+def test_rows_fitted_in_batches_are_those_that_the_model_scores(monkeypatch):
+    texts = [*random_texts(45), "", "zebra"]
+    stages, job = TextStages(TextSettings()), SimpleNamespace(seed=0)
+    task = SimpleNamespace(
+        recipe=load_recipe("hybrid"), stages=stages, texts=texts, vectors=[], training_count=47, job=job
+    )
+    held = np.array([0, 1, 20, 21, 45, 46])
+    rows = np.setdiff1d(np.arange(47), held)
+    targets = np.eye(2)[[int("bad" in texts[row]) for row in rows]]
+    _, at_once, _ = Blocks(task).fit(rows, targets, held)
+
+    monkeypatch.setattr("fuzzysent_cli.training.corpus._TEXTS_A_BATCH", 7)
+    inputs, learned, unseen = Blocks(task).fit(rows, targets, held)
+    np.testing.assert_array_equal(learned.toarray(), at_once.toarray())
+    scored = dense(inputs.entries(Posts(stages, texts)), 47, unseen.shape[1])
+    np.testing.assert_allclose(unseen.toarray(), scored[held], atol=1e-9)
 
 
 def test_the_mean_is_over_known_words():
