@@ -1,6 +1,8 @@
 """Put a trained system together as a model: its card, with dev figures, and its members."""
 
-import io
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -49,11 +51,12 @@ def _members(trained: Trained, stages: TextStages, digests: np.ndarray) -> dict[
     )
 
 
-def _reopened(card: dict[str, Any], members: dict[str, bytes]) -> TrainedModel:
+@contextmanager
+def _reopened(card: dict[str, Any], members: dict[str, bytes]) -> Iterator[TrainedModel]:
     """Dev figures come from the model as it is saved, through the code that `predict` uses."""
-    buffer = io.BytesIO()
-    write_model(buffer, card, members)
-    return TrainedModel(ModelFile("the new model", buffer))
+    with tempfile.TemporaryFile() as saved:
+        write_model(saved, card, members)
+        yield TrainedModel(ModelFile("the new model", saved))
 
 
 def assemble(
@@ -78,10 +81,10 @@ def assemble(
     }
     members = _members(trained, task.stages, np.unique(digests))
     if dev:
-        model = _reopened(card, members)
-        posts = Posts(model.stages, texts[len(training) :])
-        logits = np.nan_to_num(model.logits(posts))
-        card["temperature"] = model.card["temperature"] = fit_temperature(logits, task.job.dev)
-        card["vector_worth"] = vector_worth(model, posts, task.job.dev)
-        card["dev"] = dev_scores(model, model.stages, dev, card["classes"])
+        with _reopened(card, members) as model:
+            posts = Posts(model.stages, texts[len(training) :])
+            logits = np.nan_to_num(model.logits(posts))
+            card["temperature"] = model.card["temperature"] = fit_temperature(logits, task.job.dev)
+            card["vector_worth"] = vector_worth(model, posts, task.job.dev)
+            card["dev"] = dev_scores(model, model.stages, dev, card["classes"])
     return card, members

@@ -1,5 +1,6 @@
 """Fine-tune a Hugging Face encoder."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -141,13 +142,16 @@ def train_system(task: Task) -> Trained:
 
     example = {"pieces": np.array(inputs.pieces(["one two three"] * 2))}
     graph = export_graph(network, example, {"pieces": 2})
-    sample = Posts(task.stages, task.texts[:: task.training_count // _CALIBRATION_TEXTS + 1])
-    runs = (run for _, run in inputs.runs(sample))
-    fast_graph = quantize_products(graph, runs) if task.recipe["training"]["quantize"] else None
     architecture = {
         "system": "transformer",
         "encoder": Path(name).name if Path(name).is_dir() else name,
         "config": orjson.loads(encoder.config.to_json_string()),
     }
+    # Quantizing makes several copies of the weights, so torch's go first. The exporter leaves them in cycles.
+    del network, encoder
+    gc.collect()
+    sample = Posts(task.stages, task.texts[:: task.training_count // _CALIBRATION_TEXTS + 1])
+    runs = (run for _, run in inputs.runs(sample))
+    fast_graph = quantize_products(graph, runs) if task.recipe["training"]["quantize"] else None
     facts = {"network": start.card["network"] if start else architecture}
     return Trained("encoder", inputs, graph, fast_graph, history, facts)

@@ -175,5 +175,6 @@ def fit(learner: Learner, job: Job) -> list[dict[str, float]]:
                 break
 
     _swap(parameters, state["best"] or state["averaged"])
+    learner.zero_grad()
     learner.cpu().eval()
     return state["history"]
