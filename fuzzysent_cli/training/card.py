@@ -44,7 +44,7 @@ def dev_scores(
 def _members(trained: Trained, stages: TextStages, digests: np.ndarray) -> dict[str, bytes]:
     graphs = {GRAPH: trained.graph, FAST_GRAPH: trained.fast_graph}
     return (
-        {name: graph.SerializeToString() for name, graph in graphs.items() if graph is not None}
+        {name: graph for name, graph in graphs.items() if graph is not None}
         | array_members("inputs", trained.inputs.state())
         | array_members("training", {"digests": digests})
         | {f"lexicons/{name}": content for name, content in stages.lexicon.files.items()}

@@ -152,6 +152,7 @@ def train_system(task: Task) -> Trained:
     gc.collect()
     sample = Posts(task.stages, task.texts[:: task.training_count // _CALIBRATION_TEXTS + 1])
     runs = (run for _, run in inputs.runs(sample))
-    fast_graph = quantize_products(graph, runs) if task.recipe["training"]["quantize"] else None
+    quantize = task.recipe["training"]["quantize"]
+    fast_graph = quantize_products(graph, runs).SerializeToString() if quantize else None
     facts = {"network": start.card["network"] if start else architecture}
-    return Trained("encoder", inputs, graph, fast_graph, history, facts)
+    return Trained("encoder", inputs, graph.SerializeToString(), fast_graph, history, facts)

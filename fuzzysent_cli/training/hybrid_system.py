@@ -95,6 +95,5 @@ def train_system(task: Task) -> Trained:
         }
         facts |= {"temperature": best["temperature"], "dev": scores | {"folds": len(splits)}}
     facts["widths"] = [block.width for block in inputs.blocks]
-    return Trained(
-        "document", inputs, classifier_graph(fitted[best["c"]], len(task.labels)), None, history, facts
-    )
+    graph = classifier_graph(fitted[best["c"]], len(task.labels))
+    return Trained("document", inputs, graph.SerializeToString(), None, history, facts)

@@ -164,5 +164,5 @@ def train_system(task: Task) -> Trained:
     fast_graph = None
     if task.recipe["training"]["quantize"]:
         sample = Posts(task.stages, task.texts[::step], corpus.cleaned[::step])
-        fast_graph = quantize_convolutions(graph, (run for _, run in inputs.runs(sample)))
-    return Trained("sequence", inputs, graph, fast_graph, history, facts)
+        fast_graph = quantize_convolutions(graph, (run for _, run in inputs.runs(sample))).SerializeToString()
+    return Trained("sequence", inputs, graph.SerializeToString(), fast_graph, history, facts)

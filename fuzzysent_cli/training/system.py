@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import onnx
-
 from fuzzysent_cli.model.trained import Inputs, TrainedModel
 from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.training.loop import Job
@@ -31,8 +29,9 @@ class Task:
 class Trained:
     inputs_kind: str
     inputs: Inputs
-    graph: onnx.ModelProto
-    fast_graph: onnx.ModelProto | None
+    # As they are saved, so that a large network is not held in two forms.
+    graph: bytes
+    fast_graph: bytes | None
     history: list[dict[str, float]]
     # Joins the model's card.
     facts: dict[str, Any] = field(default_factory=dict)
