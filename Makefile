@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 
 .PHONY: demo test lint manuals
 
@@ -25,4 +25,5 @@ manuals: .venv/demo-ready
 
 .venv/dev-ready: pyproject.toml requirements-dev.txt | .venv/bin/pip
 	.venv/bin/pip install --quiet --requirement requirements-dev.txt
+	scripts/install_gensim.sh .venv/bin/python
 	@touch $@

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 # The modules that each extra brings.
 _EXTRA_MODULES = {
-    "train": ("torch", "sklearn", "gensim", "onnx", "onnxscript"),
+    "train": ("torch", "sklearn", "onnx", "onnxscript"),
     "transformers": ("torch", "onnx", "transformers", "tokenizers"),
     "vi": ("underthesea",),
     "plot": ("matplotlib",),
@@ -35,4 +35,11 @@ def require_extra(extra: str, purpose: str) -> None:
         raise FsentError(
             f"{purpose} needs the '{extra}' extra: pip install 'fuzzysent-cli[{extra}]' "
             f"(in a checkout: pip install '.[{extra}]')"
+        )
+
+
+def require_gensim(purpose: str) -> None:
+    if not find_spec("gensim"):
+        raise FsentError(
+            f"{purpose} needs gensim, which pip cannot build; in a checkout, run scripts/install_gensim.sh"
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 SOURCES = sorted((ROOT / "fuzzysent_cli").rglob("*.py"))
 CONFIG = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-MODULE_OF = {"scikit-learn": "sklearn", "smart-open": "smart_open", "backports.zstd": "backports"}
+MODULE_OF = {"scikit-learn": "sklearn", "smart-open": "smart_open"}
 
 
 def test_every_package_is_listed():

@@ -5,18 +5,13 @@ import gzip
 import io
 import json
 import lzma
-import sys
+from compression import zstd
 from datetime import datetime
 
 import openpyxl
 import pytest
 
 from fuzzysent_cli.records.limits import MAX_LINE_BYTES, MAX_NESTING, MAX_TEXT_CHARACTERS
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 ROWS = [
     {"id": "007", "text": 'nice view, "awful"\nfood', "label": "negative"},

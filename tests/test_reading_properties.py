@@ -109,4 +109,4 @@ def test_any_split_into_reads_gives_the_same_records(format, encoding):
     assert len(faults) == 1
     for count in (3, 30, 300, len(data) - 1):
         cuts = [0, *sorted(rng.sample(range(1, len(data)), count)), len(data)]
-        assert read(f"a.{format}", map(data.__getitem__, map(slice, cuts, cuts[1:]))) == whole
+        assert read(f"a.{format}", map(data.__getitem__, map(slice, cuts, cuts[1:], strict=False))) == whole

@@ -23,7 +23,7 @@ def predict(command: str, texts: list[str]) -> Predictions:
     try:
         found = [json.loads(line)["prediction"] for line in done.stdout.splitlines()]
         predictions = [{"label": str(one["label"]), "score": float(one["score"])} for one in found]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         sys.exit(f"`{command}` must write JSON Lines with prediction.label and prediction.score.")
     if len(predictions) != len(texts):
         sys.exit(f"`{command}` wrote {len(predictions)} records for {len(texts)} texts.")

@@ -5,7 +5,7 @@ import typer
 
 from fuzzysent_cli.cli.options import reads_records
 from fuzzysent_cli.cli.text_options import Drop, Force, Lang, Lexicons
-from fuzzysent_cli.errors import require_extra
+from fuzzysent_cli.errors import require_extra, require_gensim
 from fuzzysent_cli.records.source import Source
 
 EXAMPLES = [
@@ -58,6 +58,7 @@ def embed(
 
     check_output(output, force=force, inputs=[*(source.paths or ["-"]), *(lexicons or ())])
     require_extra("train", "embed")
+    require_gensim("embed")
     from fuzzysent_cli.training.embed_run import embed_posts
 
     requests = Requests(lexicons or (), lang=lang, drop=drop)

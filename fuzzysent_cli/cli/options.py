@@ -83,7 +83,7 @@ def _check_encoding(encoding: str) -> None:
     try:
         "".encode(encoding)
         codecs.getincrementaldecoder(encoding)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise UsageError(f"unknown --encoding {encoding!r}; try utf-8, utf-16, cp1252 or latin-1") from None
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,9 @@ from fuzzysent_cli.records.tally import tallied
 from fuzzysent_cli.records.writing import dump_value
 
 NO_VALUE = "(none)"
-Taken = TypeVar("Taken")
 
 
-def take_from_batches(source: Source, take: Callable[[Batch], Taken]) -> Iterator[Taken]:
+def take_from_batches[Taken](source: Source, take: Callable[[Batch], Taken]) -> Iterator[Taken]:
     """A record that `take` refuses is a malformed line, which --on-error skips; `take` may then run again."""
     blocks = read_blocks(source, need_text=False)
     return tallied((process_block(block, source, take, False) for block in blocks), source, False)
@@ -35,7 +34,7 @@ def values_of(batch: Batch, field: str) -> list[Any]:
 def _number(value: Any) -> float:
     try:
         return math.nan if value in (None, "") else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return math.inf
 
 

@@ -42,7 +42,7 @@ def caption(text: str, most: int = 28) -> str:
 
 
 @contextmanager
-def figure_file(path: str, size: tuple[float, float], *, force: bool) -> Iterator["Figure"]:
+def figure_file(path: str, size: tuple[float, float], *, force: bool) -> Iterator[Figure]:
     """A figure of this size in inches, saved when the block ends."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure

@@ -105,7 +105,7 @@ def _table(table: Table, notes: list[str]) -> list[str]:
     lines += [" & ".join(_header(table, widths)) + r" \\", r"\midrule"]
     for number, row in enumerate(table.rows):
         lines += [r"\midrule"] * (number in table.breaks)
-        lines.append(" & ".join(map(_cell, row, table.align, flush, boxes)) + r" \\")
+        lines.append(" & ".join(map(_cell, row, table.align, flush, boxes, strict=True)) + r" \\")
     return [*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
 
 

@@ -28,7 +28,7 @@ _LATEST_SECONDS = 1e11
 def zone_named(name: str) -> tzinfo:
     try:
         return UTC if name.upper() == "UTC" else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise UsageError(f"unknown --timezone {name!r}; give a name such as UTC or Europe/Paris") from None
 
 
@@ -84,7 +84,7 @@ class Periods:
                 if starts[row] is None and value not in (None, ""):
                     try:
                         starts[row] = self.start_of(self._parse(value))
-                    except (ValueError, OverflowError, OSError, re.error):
+                    except ValueError, OverflowError, OSError, re.error:
                         forms = "ISO 8601 (2024-01-31T14:05Z), Twitter's format or an epoch number"
                         remedy = "give its --time-format, such as '%d.%m.%Y %H:%M', or another --time-field"
                         batch.fail(row, f"{field} is {value!r:.60}, not {self.format or forms}; {remedy}")

@@ -72,7 +72,7 @@ class Run:
         """The file and line of the first marked row."""
         return f"{self.path}:{self.lines[marked.argmax()]}"
 
-    def take(self, rows: NDArray | slice) -> "Run":
+    def take(self, rows: NDArray | slice) -> Run:
         values = {column.name: getattr(self, column.name) for column in fields(self)}
         columns: dict[str, Any] = {name: v[rows] for name, v in values.items() if isinstance(v, np.ndarray)}
         return replace(self, probs={label: column[rows] for label, column in self.probs.items()}, **columns)

@@ -32,7 +32,7 @@ class Plan:
     files: dict[str, set[int]]
 
     @classmethod
-    def of_ratios(cls, ratios: str) -> "Plan":
+    def of_ratios(cls, ratios: str) -> Plan:
         try:
             sizes = [float(size) for size in ratios.replace(":", ",").replace("/", ",").split(",")]
         except ValueError:
@@ -50,7 +50,7 @@ class Plan:
         return cls([size / sum(sizes) for size in parts.values()], files)
 
     @classmethod
-    def of_folds(cls, folds: int) -> "Plan":
+    def of_folds(cls, folds: int) -> Plan:
         files = {}
         for fold in range(folds):
             files[f"fold-{fold + 1}/train.jsonl"] = set(range(folds)) - {fold}

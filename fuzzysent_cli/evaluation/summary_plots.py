@@ -60,7 +60,10 @@ def _draw_labels(axes: Axes, overall: Row) -> None:
     labels, shares = list(overall["shares"]), np.array(list(overall["shares"].values()))
     reach = np.abs(np.array(list(overall["intervals"].values())).T - shares)
     bars = axes.barh(
-        range(len(labels)), shares, xerr=reach, color=list(map(_colour, labels, range(len(labels))))
+        range(len(labels)),
+        shares,
+        xerr=reach,
+        color=list(map(_colour, labels, range(len(labels)), strict=True)),
     )
     axes.bar_label(bars, [f"{share:.1%}" for share in shares], padding=4)
     axes.set_yticks(range(len(labels)), list(map(caption, labels)))

@@ -17,7 +17,7 @@ class Entries(NamedTuple):
     values: np.ndarray
 
     @classmethod
-    def of(cls, matrix: np.ndarray) -> "Entries":
+    def of(cls, matrix: np.ndarray) -> Entries:
         rows, columns = matrix.nonzero()
         return cls(rows, columns, matrix[rows, columns])
 

@@ -33,7 +33,7 @@ class Hashing(NamedTuple):
 
         firsts, hashes = np.arange(len(starts)), np.full(len(starts), _FNV_BASIS)
         found = [(owners[:0], hashes[:0])]
-        for n in range(1, min(self.longest, lengths.max(initial=0)) + 1):
+        for n in range(1, min(self.longest, int(lengths.max(initial=0))) + 1):
             fits = left[firsts] >= n
             firsts, hashes = firsts[fits], hashes[fits]
             lasts = firsts + n - 1

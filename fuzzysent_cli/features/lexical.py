@@ -55,7 +55,7 @@ class NgramWeights:
         self._entries["key"][slots], self._entries["idf"][slots] = keys, np.log(texts / frequencies)
 
     @classmethod
-    def fit(cls, batches: Iterable[Tokens], most: int) -> "NgramWeights":
+    def fit(cls, batches: Iterable[Tokens], most: int) -> NgramWeights:
         seen, texts = [], 0
         for tokens in batches:
             texts += len(tokens.lengths)

@@ -104,7 +104,7 @@ class Posts:
         try:
             numbers = triples[np.flatnonzero(triples.sizes)].parsed()
             positions, *values = np.fromiter(numbers, np.float64, len(numbers)).reshape(counts.sum(), 3).T
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return
         if (
             np.all((letters.sizes == tokens.lengths) & (digits.sizes == tokens.lengths) & (excess == 0))

@@ -48,7 +48,7 @@ def _entries(carried: Any) -> list[Entry]:
             and _digest(entries := read_user_lexicon(carried["path"])) == carried["digest"]
         ):
             return entries
-    except (FsentError, OSError):
+    except FsentError, OSError:
         pass
     raise FsentError(
         f"the lexicon {carried['path']} is gone or has changed since the earlier stage; run that again"
@@ -96,6 +96,6 @@ class Requests:
                 request = self._request(key)
             except FsentError as error:
                 batch.fail(indexes[0], str(error))
-            except (AttributeError, KeyError, TypeError, ValueError):
+            except AttributeError, KeyError, TypeError, ValueError:
                 batch.fail(indexes[0], "fsent.asked is not as fsent wrote it; remove the field 'fsent'")
             yield request, indexes

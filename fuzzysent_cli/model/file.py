@@ -61,7 +61,7 @@ class ModelFile:
         """Whatever goes wrong in making sense of the contents is the file's fault."""
         try:
             yield
-        except (FsentError, MemoryError):
+        except FsentError, MemoryError:
             raise
         except Exception as error:
             is_zip_error = isinstance(error, zipfile.BadZipFile | zlib.error | EOFError)

@@ -75,7 +75,7 @@ def _parse_mapping(mapping: str) -> dict[str, str]:
 class LabelReader:
     """Reads raw label values. `mapping` is the --labels option; classes are spelt as `like` spells them."""
 
-    def __init__(self, mapping: str | None = None, like: "LabelReader | None" = None) -> None:
+    def __init__(self, mapping: str | None = None, like: LabelReader | None = None) -> None:
         self._meanings = _parse_mapping(mapping) if mapping is not None else {}
         self._class_names: dict[str, str] = like._class_names if like else {}
         self._read_text = lru_cache(maxsize=4096)(self._resolve)

@@ -125,6 +125,6 @@ def lift_work(data: bytes, count: int) -> tuple[list[Any], Work] | None:
         return None
     try:
         rest, work = _lift(_Keys(data), first_line)
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         return None
     return (parse_lines(bytes(rest.data).splitlines()), work) if len(rest) == count else None

@@ -7,7 +7,6 @@ import os
 import re
 import select
 import stat
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -23,7 +22,7 @@ BLOCK_BYTES = 3 << 20
 _PIPE_BYTES, _REFILL_SECONDS = 1 << 20, 0.01
 UNDECODABLE = "has bytes that cannot be decoded; name the file's encoding, such as --encoding cp1252"
 
-_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_ZSTD = "compression.zstd"
 _MAGIC = {
     "gzip": rb"\x1f\x8b",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",

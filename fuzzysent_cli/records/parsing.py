@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from fuzzysent_cli.records.blocks import Block
 from fuzzysent_cli.records.fields import AmbiguousFieldError
@@ -10,8 +10,6 @@ from fuzzysent_cli.records.json_lines import MalformedError, parse_lines
 from fuzzysent_cli.records.lifting import lift_work
 from fuzzysent_cli.records.posts import plain_batch, posts_in
 from fuzzysent_cli.records.source import Batch, RecordError, Source
-
-Result = TypeVar("Result")
 
 
 class Fault(NamedTuple):
@@ -22,7 +20,7 @@ class Fault(NamedTuple):
 
 
 @dataclass
-class Outcome(Generic[Result]):
+class Outcome[Result]:
     """What came of one block. No result is from after a fault that stops the run."""
 
     results: list[Result] = field(default_factory=list)
@@ -77,7 +75,7 @@ def _parse_span(block: Block, span: range, source: Source, need_text: bool) -> _
     return _Parsed(batch, origins, events, faults)
 
 
-def process_block(
+def process_block[Result](
     block: Block, source: Source, work: Callable[[Batch], Result], need_text: bool = True
 ) -> Outcome[Result]:
     """Run `work` on the block's posts. A record that it refuses counts as a malformed line."""

@@ -49,7 +49,7 @@ def plain_batch(values: list[Any], source: Source) -> Batch | None:
         shapes = _shapes(values, keys)
         [key] = {source.text_field or shape_of(shape).only_key for shape in shapes}
         texts = list(map(itemgetter(key), values))
-    except (TypeError, ValueError, LookupError):
+    except TypeError, ValueError, LookupError:
         return None
     if set(map(type, texts)) != {str} or max(map(len, texts)) > MAX_TEXT_CHARACTERS:
         return None

@@ -43,7 +43,7 @@ def sheet_cells(file: str, chunks: Iterable[bytes], source: Source) -> Iterator[
             if others := [repr(other.title) for other in filled if other is not sheet]:
                 note(f"{file}: reading the sheet {sheet.title!r}, not {', '.join(others)}")
             yield from _rows(packed, sheet)
-    except (FsentError, MemoryError):
+    except FsentError, MemoryError:
         raise
     except Exception as error:  # openpyxl lets through whatever the zip and XML parsers raise
         raise FsentError(f"{file}: not a sound xlsx workbook ({error}); save it again, or as CSV") from None

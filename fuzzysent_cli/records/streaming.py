@@ -68,7 +68,7 @@ def transform_stream(
 
 def _outcomes(
     work: Callable[[Block], Outcome[Any]], blocks: Iterator[Block], jobs: int
-) -> Generator[Outcome[Any], None, None]:
+) -> Generator[Outcome[Any]]:
     can_fork = jobs > 1 and hasattr(os, "fork")
     for number, block in enumerate(blocks):
         # The first block is done here, so that what it loads and caches is there for every worker.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import orjson
@@ -11,10 +11,9 @@ import orjson
 from fuzzysent_cli.records.gathering import PADDING, Bytes, gathered, places_of
 
 Rows = Sequence[int] | np.ndarray
-Item = TypeVar("Item")
 
 
-def picked(items: Sequence[Item], rows: Rows) -> Sequence[Item]:
+def picked[Item](items: Sequence[Item], rows: Rows) -> Sequence[Item]:
     """The items in these rows, which are distinct and in order."""
     return items if len(rows) == len(items) else [items[row] for row in rows]
 
@@ -27,34 +26,34 @@ class Strings:
     sizes: np.ndarray
 
     @classmethod
-    def of(cls, strings: Sequence[bytes]) -> "Strings":
+    def of(cls, strings: Sequence[bytes]) -> Strings:
         return cls(b"\n".join([*strings, b""]), np.fromiter(map(len, strings), np.intp, len(strings)))
 
     @classmethod
-    def encoded(cls, texts: Sequence[str]) -> "Strings":
+    def encoded(cls, texts: Sequence[str]) -> Strings:
         return cls.of(list(map(str.encode, texts)))
 
     @classmethod
-    def split(cls, data: Bytes, separator: bytes = b"\n") -> "Strings":
+    def split(cls, data: Bytes, separator: bytes = b"\n") -> Strings:
         """What stands before each separator."""
         sizes = places_of(separator, data)
         sizes[1:] -= sizes[:-1] + 1
         return cls(data, sizes)
 
     @classmethod
-    def cut(cls, padded: Bytes, starts: np.ndarray, sizes: np.ndarray) -> "Strings":
+    def cut(cls, padded: Bytes, starts: np.ndarray, sizes: np.ndarray) -> Strings:
         """These ranges of some bytes that end in PADDING."""
         data, ends = gathered(padded, starts, sizes + 1)
         np.frombuffer(data, np.uint8)[ends - 1] = ord("\n")
         return cls(data, sizes)
 
     @classmethod
-    def sized(cls, data: bytes, sizes: np.ndarray) -> "Strings":
+    def sized(cls, data: bytes, sizes: np.ndarray) -> Strings:
         """The bytes in parts of these sizes."""
         return cls.cut(data + PADDING, sizes.cumsum() - sizes, sizes)
 
     @classmethod
-    def numbers(cls, values: np.ndarray | list[float]) -> "Strings":
+    def numbers(cls, values: np.ndarray | list[float]) -> Strings:
         """Each as JSON writes it."""
         items = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
         return cls.split(items and items + b",", b",")
@@ -66,10 +65,10 @@ class Strings:
     def starts(self) -> np.ndarray:
         return (self.sizes + 1).cumsum() - self.sizes - 1
 
-    def __getitem__(self, rows: Rows) -> "Strings":
+    def __getitem__(self, rows: Rows) -> Strings:
         return self.cut(self.data + PADDING, self.starts[rows], self.sizes[rows])
 
-    def grouped(self, counts: np.ndarray) -> "Strings":
+    def grouped(self, counts: np.ndarray) -> Strings:
         """For each count, that many strings as one, with the bytes that stand between them."""
         bounds = np.append(self.starts, len(self.data))[np.append(0, counts.cumsum())]
         return self.cut(self.data + PADDING, bounds[:-1], (np.diff(bounds) - 1).clip(0))

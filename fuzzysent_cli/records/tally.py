@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.notes import counted, note
-from fuzzysent_cli.records.parsing import Outcome, Result
+from fuzzysent_cli.records.parsing import Outcome
 from fuzzysent_cli.records.source import Source
 
 _FIELDS_SHOWN = 20
@@ -19,7 +19,7 @@ def no_text_error(fields: list[str], source: Source, subject: str = "no record h
     return FsentError(f"{subject}{named} (fields seen: {seen}{more}); name the right one with --text-field")
 
 
-def tallied(outcomes: Iterable[Outcome[Result]], source: Source, need_text: bool) -> Iterator[Result]:
+def tallied[Result](outcomes: Iterable[Outcome[Result]], source: Source, need_text: bool) -> Iterator[Result]:
     """The results in order, up to the first fault that stops the run."""
     posts = textless = events = skipped = 0
     first_skipped = ""

@@ -62,7 +62,7 @@ class Work(NamedTuple):
     features: Features | None
 
     @classmethod
-    def of(cls, records: Iterable[Record]) -> "Work | None":
+    def of(cls, records: Iterable[Record]) -> Work | None:
         works = [record.get("fsent", _NOTHING) for record in records]
         if not any("stamp" in work for work in works):
             return None
@@ -72,7 +72,7 @@ class Work(NamedTuple):
         stamps = np.array(list(map(_stamp, works)), f"S{STAMP_SIZE}")
         return cls(stamps, _texts(work.get("clean") for work in works), features if any(found) else None)
 
-    def picked(self, rows: Rows) -> "Work":
+    def picked(self, rows: Rows) -> Work:
         if len(rows) == len(self.stamps):
             return self
         features = self.features and Features(*(column[rows] for column in self.features))

@@ -7,14 +7,13 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, BinaryIO, NoReturn, TypeVar
+from typing import Any, BinaryIO, NoReturn
 
 from fuzzysent_cli.errors import FsentError
 from fuzzysent_cli.records.blocks import Block
 from fuzzysent_cli.records.notes import hold_notes, note_once
 from fuzzysent_cli.records.opening import widen_pipe
 
-Result = TypeVar("Result")
 # A block's result or error, and the notes that came of it.
 Answer = tuple[Any, list[str]]
 Slot = SimpleQueue[Answer]
@@ -31,7 +30,7 @@ def _send(message: Block | Answer, pipe: BinaryIO) -> None:
 
 
 class _Worker:
-    def __init__(self, work: Callable[[Block], Any], siblings: list["_Worker"]) -> None:
+    def __init__(self, work: Callable[[Block], Any], siblings: list[_Worker]) -> None:
         task_reader, task_writer = os.pipe()
         result_reader, result_writer = os.pipe()
         widen_pipe(task_writer)
@@ -47,7 +46,7 @@ class _Worker:
         try:
             _send(block, self.tasks)
             return pickle.load(self.results)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             code = self.stop()
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
             remedy = "if memory ran out, use fewer --jobs"
@@ -105,9 +104,9 @@ def _started(target: Callable[..., None], *arguments: Any) -> bool:
     return False
 
 
-def map_in_workers(
+def map_in_workers[Result](
     work: Callable[[Block], Result], blocks: Iterator[Block], jobs: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """`map(work, blocks)` in other processes. Threads read and send, so that no result waits for input."""
     workers: list[_Worker] = []
     with suppress(OSError):  # at the system's limit of processes, do with those there are

@@ -105,7 +105,7 @@ class ChunkSplitter:
         return HashtagSplitter(self._lexicon)
 
     @cached_property
-    def _pattern(self) -> "regex.Pattern[str]":
+    def _pattern(self) -> regex.Pattern[str]:
         # Those that begin like a word or with a bracket count only when they stand alone.
         faces = [face for face in self._emoticons if not face[0].isalnum() and face[0] not in "()[]"] or [
             ":)"

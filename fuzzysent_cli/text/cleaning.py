@@ -22,7 +22,7 @@ _LINE_END = re.compile(r"\n(?:(?<=\w\n)|(?<=\w[ \r]\n))(?=\s{0,9}[A-Z]|\r?\n\s{0
 class _Expansion:
     """A step that turns each string between spaces into others. It remembers the words that each came to."""
 
-    def __init__(self, expand: Callable[[list[str]], list[str]], then: "_Expansion | Words") -> None:
+    def __init__(self, expand: Callable[[list[str]], list[str]], then: _Expansion | Words) -> None:
         self._expand, self._then = expand, then
         self._strings = Interner()
         # String n's words are numbers[bounds[n]:bounds[n + 1]].

@@ -27,7 +27,7 @@ class Interned(NamedTuple):
     new: list[str]
 
 
-def grown(array: np.ndarray, rows: int) -> np.ndarray:
+def grown(array: np.ndarray, rows: int | np.integer) -> np.ndarray:
     """The array, or a larger copy, with room for this many rows."""
     if rows <= len(array):
         return array
@@ -45,7 +45,7 @@ class Spans(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def of(cls, texts: Texts) -> "Spans":
+    def of(cls, texts: Texts) -> Spans:
         encoded = texts if isinstance(texts, Strings) else Strings.encoded(texts)
         data = b"".join([b" ", encoded.data, PADDING])
         # Control characters count as spaces.

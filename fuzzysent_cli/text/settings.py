@@ -67,7 +67,7 @@ class TextSettings:
     def steps(self) -> frozenset[str]:
         return PRESETS[self.preset].union(self.with_steps).difference(self.without_steps)
 
-    def updated(self, changes: dict[str, Any]) -> "TextSettings":
+    def updated(self, changes: dict[str, Any]) -> TextSettings:
         """These settings with some changed, as JSON or TOML gives them. Terms and entries add up."""
         fields: dict[str, Any] = {}
         for name, value in changes.items():

@@ -61,7 +61,7 @@ class Words:
         self._joiner.add(self.spellings[self._joiner.count :])
         return self._joiner.lines(numbers, lengths)
 
-    def tokenize(self, cleaned: Texts) -> "Tokens":
+    def tokenize(self, cleaned: Texts) -> Tokens:
         numbers, lengths, new = self._interner.intern(cleaned)
         self.spellings += new
         tokens = Tokens(self, numbers, lengths)

@@ -43,7 +43,7 @@ class Checkpoints:
             return state
         try:
             saved = torch.load(self._path, map_location=self._parameters[0].device, weights_only=True)
-        except (RuntimeError, EOFError, pickle.UnpicklingError):
+        except RuntimeError, EOFError, pickle.UnpicklingError:
             saved = {}
         if saved.get("run") != self._run_id:
             note(f"{self._path} is not from this run; starting afresh")

@@ -93,7 +93,7 @@ class ExampleReader:
         self._has_weights = True
         try:
             weight = float(weight)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             weight = math.nan
         if not _is_weight(weight):
             raise FsentError(

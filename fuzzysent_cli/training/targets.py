@@ -47,7 +47,7 @@ class Targets:
     @classmethod
     def of(
         cls, examples: Sequence[Example], labels: list[str], data: dict[str, Any] | None = None
-    ) -> "Targets":
+    ) -> Targets:
         """Without a recipe's `data` section, the classes are left as they come."""
         data = data or {"class_weighting": 0, "strength_weighting": 0, "label_share": 1.0}
         groups = np.array([0, 0, 1, 2, 2] if labels == list(FIVE) else range(len(labels)))

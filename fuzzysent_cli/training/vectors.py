@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from fuzzysent_cli.errors import FsentError, brief
+from fuzzysent_cli.errors import FsentError, brief, require_gensim
 from fuzzysent_cli.features.fasttext import Hashing
 from fuzzysent_cli.features.semantic import CONTINUES, SubwordVectors, WordVectors
 from fuzzysent_cli.features.sequence import SequenceInputs
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from fuzzysent_cli.training.embedding import Kind
 
 _ENCODER_PREFIX = "subwords:"
-_TRAINED: dict[str, "Kind"] = {"train:word2vec": "word2vec", "train:fasttext": "fasttext"}
+_TRAINED: dict[str, Kind] = {"train:word2vec": "word2vec", "train:fasttext": "fasttext"}
 # The downloader's own list would take a request to fetch, and a mistyped file name must not cause one.
 _DOWNLOADS = ("glove-twitter-", "glove-wiki-gigaword-", "word2vec-google-", "fasttext-wiki-")
 _STALLED_SECONDS = 60
@@ -98,7 +98,7 @@ def _encoder_vectors(name: str) -> SubwordVectors:
     return SubwordVectors.of(list(rows), vectors - vectors.mean(axis=0))
 
 
-def _trained_vectors(kind: "Kind", text: TrainingText, settings: dict[str, Any]) -> WordVectors:
+def _trained_vectors(kind: Kind, text: TrainingText, settings: dict[str, Any]) -> WordVectors:
     from fuzzysent_cli.training.embedding import train_embedding
 
     if not text.counts:
@@ -130,12 +130,14 @@ def _loader(name: str, text: TrainingText, settings: dict[str, Any]) -> Callable
     if name == "bundled":
         return bundled_vectors
     if name in _TRAINED:
+        require_gensim("training word vectors")
         return partial(_trained_vectors, _TRAINED[name], text, settings)
     if Path(name).exists() and not Path(name).is_dir():
         return partial(_file_vectors, name, Path(name), text.counts, settings["keep"])
     if name.startswith(_ENCODER_PREFIX):
         return partial(_encoder_vectors, name.removeprefix(_ENCODER_PREFIX))
     if name.startswith(_DOWNLOADS) and name[-1].isdigit() and Path(name).name == name:
+        require_gensim(f"fetching {name}")
         return lambda: _file_vectors(name, _download(name), text.counts, settings["keep"])
     raise FsentError(
         f"{name}: no such vector file; give a file, a gensim name such as glove-twitter-100, "
