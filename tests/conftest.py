@@ -45,6 +45,7 @@ def run_fsent(*arguments, input=b"", status=0, env=None, cwd=None):
     )
     run = Run(done.returncode, done.stdout, done.stderr.decode(errors="replace"))
     assert "Traceback" not in run.stderr, run.stderr
+    assert "Warning: " not in run.stderr, run.stderr
     assert run.status == status, run.stderr
     return run
 

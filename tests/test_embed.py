@@ -73,3 +73,11 @@ def test_empty_input_writes_nothing(fsent, tmp_path):
     run = fsent("embed", "-o", tmp_path / "v.txt")
     assert (run.text, list(tmp_path.iterdir())) == ("", [])
     assert "not written" in run.stderr
+
+
+@pytest.mark.parametrize("command", [["embed"], ["train", "--recipe=hybrid"]])
+def test_without_gensim_the_message_says_how_to_get_it(fsent, tmp_path, command):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['gensim'] = None")
+    rows = [{"text": "good day", "label": "positive"}, {"text": "bad day", "label": "negative"}]
+    run = fsent(*command, "-o", tmp_path / "out.txt", input=rows, env={"PYTHONPATH": str(tmp_path)}, status=1)
+    assert "scripts/install_gensim.sh" in run.stderr

@@ -29,7 +29,7 @@ def test_every_score_agrees_with_its_oracle(scored):
         np.array([row["prediction"][key] for row in rows]) for key in ("confidence", "score")
     )
     rating = [row["rating"] for row in rows]
-    accuracy, mean_confidence = calibration_curve(gold == said, confidence, n_bins=10)
+    accuracy, mean_confidence = calibration_curve(gold == said, confidence, n_bins=10, strategy="uniform")
     sizes = np.histogram(confidence, 10, (0, 1))[0]
     expected = {
         "n": 300,
@@ -47,7 +47,7 @@ def test_every_score_agrees_with_its_oracle(scored):
     }
     assert {name: result[name] for name in expected} == near(expected)
     assert result["confusion"] == metrics.confusion_matrix(gold, said).tolist()
-    by_class = np.transpose(metrics.precision_recall_fscore_support(gold, said))
+    by_class = np.transpose(metrics.precision_recall_fscore_support(gold, said, average=None))
     assert np.array([list(result["per_class"][label].values()) for label in FIVE]) == near(by_class)
 
 

@@ -24,7 +24,7 @@ _ENTRIES_A_RUN = 8192
 
 def padded_runs(entries: Entries, is_scored: np.ndarray) -> Iterator[Run]:
     """The entries are in order of row. A row's padding depends on that row alone."""
-    columns, values = np.append(entries.columns, 0).astype(np.int64), np.append(entries.values, 0.0)
+    columns, values = np.append(entries.columns.astype(np.int64), 0), np.append(entries.values, 0.0)
     counts = np.bincount(entries.rows, minlength=len(is_scored))
     starts = np.cumsum(counts) - counts
     for group, size in equal_length_groups((counts // _STEP + 1) * _STEP * is_scored, _ENTRIES_A_RUN):

@@ -31,7 +31,7 @@ Settings = dict[str, Any]
 
 
 def _logistic(c: float, rows: int, settings: Settings, seed: int) -> Any:
-    return LogisticRegression(C=c, max_iter=1000)
+    return LogisticRegression(alpha=1 / c, solver="lbfgs", max_iter=1000)
 
 
 def _svm(c: float, rows: int, settings: Settings, seed: int) -> Any:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from inspect import signature
+from typing import Any, Literal, get_args, get_origin
 
 import typer
 from typer.main import get_command
@@ -77,7 +78,7 @@ def _parameter(given: Any, annotation: Any) -> Parameter:
 
 
 def _command(given: Any) -> Command:
-    annotations = get_type_hints(given.callback)
+    annotations = {name: each.annotation for name, each in signature(given.callback).parameters.items()}
     context = typer.Context(given, help_option_names=["-h", "--help"])
     parameters = [
         _parameter(each, annotations.get(each.name)) for each in given.get_params(context) if not each.hidden
