@@ -92,6 +92,7 @@ def main() -> None:
     except OSError as error:
         _fail(_describe(error))
     finally:
-        gc.freeze()  # or Python would search every module's objects for cycles on its way out
+        if "torch" not in sys.modules:  # whose bindings would report their objects as leaked
+            gc.freeze()  # or Python would search every module's objects for cycles on its way out
         if _signals_received:  # whatever a library made of the exception on its way here
             _die_of(_signals_received[0])
