@@ -106,6 +106,9 @@ def fit(learner: Learner, job: Job) -> list[dict[str, float]]:
     coarse, fine = (torch.from_numpy(array).to(device) for array in (job.training.coarse, job.training.fine))
     rates = learner.rates(settings["learning_rate"])
     parameters = [parameter for group, _ in rates for parameter in group]
+    # Kept from step to step, so that a word table's sparse gradient adds its few rows in place.
+    for parameter in parameters:
+        parameter.grad = torch.zeros_like(parameter)
     optimizer = choose("optimizer", settings["optimizer"], _OPTIMIZERS)(
         [{"params": group, "lr": rate, "weight_decay": settings["weight_decay"]} for group, rate in rates]
     )

@@ -41,8 +41,6 @@ class WordTable(nn.Module):
             axes = torch.linalg.eigh(rows.T @ rows).eigenvectors[:, -project:]
             self.projection.weight.data = (axes * _PROJECTED_DEVIATION / (rows @ axes).std()).T.contiguous()
         self.offsets = nn.Parameter(torch.zeros(len(self.used), self.width), requires_grad=tune)
-        # Each step adds its few rows to this one gradient, where it would otherwise build a whole table.
-        self.offsets.grad = torch.zeros_like(self.offsets) if tune else None
 
     def forward(self, words: Tensor) -> Tensor:
         rows, pieces = self.pieces[words].unique(return_inverse=True)
