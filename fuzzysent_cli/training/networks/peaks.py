@@ -1,6 +1,8 @@
 """Convolutions and max over time. Only a filter's peak has a gradient, which makes training cheaper."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add
 from typing import Any
 
 import torch
@@ -29,6 +31,22 @@ def _find_peaks(tokens: Tensor, weights: Sequence[Tensor], biases: Sequence[Tens
     return values, places
 
 
+def _token_gradient(weight: Tensor, places: Tensor, gradient: Tensor, length: int) -> Tensor:
+    """Each filter's weights, times its gradient, laid over the window of its peak in each text."""
+    (texts, filters), size = places.shape, weight.shape[3]
+    padded = length + size - 1
+    slots = torch.arange(texts * padded, dtype=torch.int32, device=places.device)
+    peaks, order = (places.int() + slots[::padded, None] + (size - 1) // 2).ravel().sort(stable=True)
+    windows = functional.embedding_bag(
+        (order % filters).int(),
+        weight.permute(0, 2, 3, 1).reshape(filters, -1).float(),
+        torch.searchsorted(peaks, slots, out_int32=True),
+        mode="sum",
+        per_sample_weights=gradient.ravel()[order],
+    ).view(texts, padded, size, -1)
+    return reduce(add, (windows[:, size - 1 - tap :][:, :length, tap] for tap in range(size)))
+
+
 class _Peaks(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, moving: Tensor, tokens: Tensor, *parameters: Tensor) -> Tensor:
@@ -44,23 +62,20 @@ class _Peaks(torch.autograd.Function):
         rows = functional.pad(context.tokens.float(), (0, 0, margin, margin)).view(-1, width)
         starts = torch.arange(margin, len(rows), length + 2 * margin, device=rows.device)
         by_token, by_parameter = [], []
-        parts = (each.chunk(len(context.weights), dim=1) for each in (context.places, gradient))
+        parts = (each.chunk(len(context.weights), dim=1) for each in (context.places, gradient.float()))
         for weight, places, part in zip(context.weights, *parts, strict=True):
             filters, size = len(weight), weight.shape[3]
             # A filter's gradient is the sum of each text's peak window, times that text's gradient.
             taps = torch.arange(size, device=rows.device)[:, None] - size // 2
             windows = (places.T + starts)[:, None] + taps
-            shares = part.T.float()[:, None].expand_as(windows)
+            shares = part.T[:, None].expand_as(windows)
             sums = functional.embedding_bag(
                 windows.reshape(-1, texts), rows, mode="sum", per_sample_weights=shares.reshape(-1, texts)
             )
-            by_parameter += [sums.view(filters, 1, size, width).permute(0, 3, 1, 2), part.float().sum(dim=0)]
+            by_parameter += [sums.view(filters, 1, size, width).permute(0, 3, 1, 2), part.sum(dim=0)]
             if context.needs_input_grad[0]:
-                spread = part.new_zeros(texts, length + 1 - size % 2, filters)
-                image = as_image(spread.scatter_(1, places[:, None], part[:, None]))
-                moving = weight[:, : context.moving_width]
-                by_token.append(functional.conv_transpose2d(image, moving, padding=(0, size // 2)))
-        return as_sequences(sum(by_token[1:], by_token[0])) if by_token else None, None, *by_parameter
+                by_token.append(_token_gradient(weight[:, : context.moving_width], places, part, length))
+        return reduce(add, by_token) if by_token else None, None, *by_parameter
 
 
 def peaks(tokens: Tensor, parameters: list[Tensor], moving: Tensor) -> Tensor:
