@@ -132,7 +132,8 @@ class SubwordVectors(WordVectors):
     def for_tokens(self, analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
         """Most words are a row of the table. The sums of the others go after it, for this batch only."""
         tokens, pieces = analysis.tokens, analysis.stood_in_column(self._narrow_pieces)
-        rows, more = pieces.take(tokens.numbers, axis=0).T[:2].astype(np.intp)
+        # `take` would copy all of a strided `rows` for each run.
+        rows, more = pieces.take(tokens.numbers, axis=0).T[:2].astype(np.intp, order="C")
         split = np.flatnonzero(more)
         words, which = np.unique(tokens.numbers.take(split), return_inverse=True)
         size = len(self.table)
