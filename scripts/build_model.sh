@@ -40,28 +40,10 @@ stated). Model-labelled: public tweets and variations of them, labelled by a fin
 (MIT), whose subword vectors it starts from, and sentences composed from fsent's lexicons. It misses most sarcasm, and \
 knows nothing of events after 2020."
 # The bias was tuned on the dev sets of TweetEval, the airline tweets and the five-point task.
-[ -e wide.fsent ] || fsent train --soft --recipe default --vectors subwords:FacebookAI/roberta-base --set "about=$about" \
+fsent train --soft --recipe default --vectors subwords:FacebookAI/roberta-base --set "about=$about" \
     --set "bias=[1.0, 0, 0, -0.2, 0.8]" --weight-field weight \
-    --dev dev-calibration.jsonl -o wide.fsent \
+    --dev dev-calibration.jsonl -o default.fsent --force \
     tweets-3.jsonl tweets-5.jsonl rated-tweets-5.jsonl rated-prose-5.jsonl reviews-5.jsonl \
     <(head -n 80000 phrases-5.jsonl) <(head -n 14000 extraction-3.jsonl) \
-    <(cat taught/*) perturbed.jsonl composed.jsonl > wide.json
-
-# A narrower network learns the wide one's answers, on the texts alone.
-texts() { python -c 'import json, sys; [print(json.dumps({"text": json.loads(line)["text"]})) for line in sys.stdin]'; }
-cat raw/* composed.jsonl reviews-5.jsonl rated-prose-5.jsonl phrases-5.jsonl | texts |
-    fsent predict -m wide.fsent > answers.jsonl
-{ python "$scripts/perturb.py" 0.15 < answers.jsonl; cat raw/* | python "$scripts/rare_words.py" wide.fsent; } |
-    fsent predict -m wide.fsent > more-answers.jsonl
-narrow() {
-    fsent train --soft --recipe "$scripts/default.toml" --dev dev-calibration.jsonl --force \
-        --set "about=$about It is narrowed from a network trained on those, whose answers it learned." "$@"
-}
-[ -e narrow.fsent ] || narrow -o narrow.fsent answers.jsonl more-answers.jsonl > narrow.json
-
-# Narrowing blurs degree, and words that are read from their pieces. One more pass dwells on both.
-cat composed.jsonl composed.jsonl | python "$scripts/coin_words.py" wide.fsent | fsent predict -m wide.fsent > coined.jsonl
-narrow -o default.fsent --set model=narrow.fsent --set channels=0 --set epochs=1 --set learning_rate=0.001 \
-    --set tune=false <(cat answers.jsonl more-answers.jsonl | awk 'NR % 3 == 0') coined.jsonl \
-    <(grep -E '"kind":"(diminished|intensified|plain)"' composed.jsonl) > default.json
+    <(cat taught/*) perturbed.jsonl composed.jsonl > default.json
 cp default.fsent "$scripts/../fuzzysent_cli/model/default.fsent"

@@ -3,7 +3,6 @@ import re
 import subprocess
 import time
 from collections import Counter
-from statistics import correlation
 
 import pytest
 import torch
@@ -113,23 +112,6 @@ def test_fine_tuning_takes_any_labels(fsent, tmp_path):
     assert summary["dev"]["macro_recall"] > 0.9
 
 
-def test_a_narrowed_model_starts_from_the_answers_of_the_wide_one(fsent, tmp_path):
-    untaught = ["--set", "epochs=1", "--set", "learning_rate=1e-9", "--set", "word_learning_rate=1e-9"]
-    path = tmp_path / "m.fsent"
-    fsent("train", "--set", "channels=48", *untaught, "-o", path, input=ROWS)
-    assert json.loads(fsent("info", path).stdout)["network"]["width"] == 48
-    wide, narrow = (
-        [prediction["score"] for prediction in predictions(fsent("predict", *model, input=UNSEEN))]
-        for model in ([], ["-m", path])
-    )
-    assert correlation(wide, narrow) > 0.97
-
-
-def test_only_the_default_network_can_be_narrowed(fsent, ensemble, tmp_path):
-    options = ["--set", f"model={ensemble[0]}", "--set", "channels=4", "-o", tmp_path / "m.fsent"]
-    assert "`default` network" in fsent("train", *options, input=ROWS, status=2).stderr
-
-
 def test_soft_rows_teach_and_weights_count(fsent, tmp_path):
     taught = fsent("predict", "-m", "rule", input=[row["text"] for row in ROWS]).records
     flipped = {"negative": "positive", "neutral": "positive", "positive": "negative"}
@@ -155,9 +137,6 @@ def test_soft_rows_teach_and_weights_count(fsent, tmp_path):
         (["--set", "epochs=0"], ROWS, 2, "cannot be 0"),
         ([*SMALL, "--set", "vectors=colour"], ROWS, 2, "semantic"),
         ([*SMALL, "--set", "learning_rate=1e30"], ROWS, 1, "NaN"),
-        (["--set", "channels=500"], ROWS, 2, "less than"),
-        (["--set", "channels=8"], [row | {"label": row["label"][:3] + "x"} for row in ROWS], 2, "own labels"),
-        (["--set", "channels=8"], [row | {"text": "http://t.co/x"} for row in ROWS], 1, "no training text"),
         (["--recipe", "transformer"], ROWS, 2, "--set encoder="),
     ],
 )

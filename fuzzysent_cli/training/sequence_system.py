@@ -15,7 +15,6 @@ from fuzzysent_cli.training.corpus import Corpus
 from fuzzysent_cli.training.export import export_graph, restore_weights
 from fuzzysent_cli.training.lexicon_rows import with_lexicon_rows
 from fuzzysent_cli.training.loop import Group, Learner, fit
-from fuzzysent_cli.training.narrowing import narrow, wide_network
 from fuzzysent_cli.training.networks.dilated import DilatedNetwork
 from fuzzysent_cli.training.networks.ensemble import EnsembleNetwork
 from fuzzysent_cli.training.networks.residual import ResidualNetwork
@@ -37,7 +36,7 @@ class SequenceLearner(Learner):
     scalars: Tensor
     starts: Tensor
 
-    def __init__(self, task: Task, corpus: Corpus, inputs: SequenceInputs, project: int) -> None:
+    def __init__(self, task: Task, corpus: Corpus, inputs: SequenceInputs) -> None:
         super().__init__()
         self.inputs, self.settings = inputs, task.recipe["words"]
         self.lengths = np.array([len(text.split()) for text in corpus.cleaned])
@@ -58,7 +57,9 @@ class SequenceLearner(Learner):
 
         words = task.stages.analyser.stood_in(numbering.spellings)
         tune = self.settings["tune"] and "semantic" in inputs.blocks
-        self.word_tables = [WordTable(table, words, tune, project) for table in inputs.tables]
+        self.word_tables = [
+            WordTable(table, words, tune, self.settings["project"]) for table in inputs.tables
+        ]
         self.tables = nn.ModuleList(self.word_tables)
         self.network: nn.Module
         # When fine-tuning, the weights that start from nothing.
@@ -124,15 +125,10 @@ def _new_inputs(task: Task, corpus: Corpus, counts: Counter[str]) -> SequenceInp
     return SequenceInputs(features["vectors"], ngrams, tables, min(longest, features["max_length"]))
 
 
-def _sample(task: Task, corpus: Corpus) -> Posts:
-    step = max(task.training_count // _CALIBRATION_TEXTS, 1)
-    return Posts(task.stages, task.texts[::step], corpus.cleaned[::step])
-
-
 def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
     """A learner ready to train, its corpus, and facts for the card."""
     corpus = Corpus(task.stages, task.texts)
-    counts, width = corpus.word_counts(task.training_count), 0
+    counts = corpus.word_counts(task.training_count)
     if task.start is None:
         inputs = _new_inputs(task, corpus, counts)
         architecture = {"system": task.recipe["system"], **task.recipe["network"]}
@@ -142,20 +138,14 @@ def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
     else:
         remedy = "give --recipe transformer" if task.start.card["inputs"] == "encoder" else "train it anew"
         raise UsageError(f"{task.start.file.name} is not a CNN, so this recipe cannot fine-tune it; {remedy}")
-    if task.start and (width := task.recipe["start"]["channels"]):
-        wide, architecture = wide_network(task.start, task.labels, width), architecture | {"width": width}
     facts = {"network": architecture, "vectors": inputs.blocks, "coverage": coverage(inputs.tables, counts)}
     frequent = [word for word, count in counts.items() if count >= task.recipe["words"]["min_count"]]
     inputs.tables = [table.covering(frequent) for table in inputs.tables]
 
-    learner = SequenceLearner(task, corpus, inputs, width or task.recipe["words"]["project"])
+    learner = SequenceLearner(task, corpus, inputs)
     learner.fold_tables()
     learner.network = NETWORKS[architecture["system"]](inputs, len(task.labels), architecture)
-    if task.start and width:
-        assert isinstance(learner.network, ResidualNetwork)
-        selection = narrow(wide, task.start, _sample(task, corpus), learner.network)
-        learner.word_tables[0].projection.weight.data = selection
-    elif task.start:
+    if task.start:
         learner.new_weights = restore_weights(learner.network, task.start, task.labels)
     return learner, corpus, facts
 
@@ -167,12 +157,12 @@ def train_system(task: Task) -> Trained:
     if isinstance(learner.network, DilatedNetwork):
         facts["table_weights"] = learner.network.table_weights()
 
-    inputs = learner.inputs
+    inputs, step = learner.inputs, max(task.training_count // _CALIBRATION_TEXTS, 1)
     # The exporter would take an axis of size 1 for a fixed one.
     [(_, example)] = inputs.runs(Posts(task.stages, ["one two three"] * 2, ["one two three"] * 2))
     graph = export_graph(learner.network, example, _FREE_AXES)
     fast_graph = None
     if task.recipe["training"]["quantize"]:
-        runs = (run for _, run in inputs.runs(_sample(task, corpus)))
-        fast_graph = quantize_convolutions(graph, runs).SerializeToString()
+        sample = Posts(task.stages, task.texts[::step], corpus.cleaned[::step])
+        fast_graph = quantize_convolutions(graph, (run for _, run in inputs.runs(sample))).SerializeToString()
     return Trained("sequence", inputs, graph.SerializeToString(), fast_graph, history, facts)
