@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -62,6 +63,19 @@ def test_copies_and_retweets_stay_together(fsent, tmp_path):
     assert (len(parts["train"]), len(parts["test"])) == (90, 90)
     assert not {row["story"] for row in parts["train"]} & {row["story"] for row in parts["test"]}
     assert "not stratified" in run.stderr
+
+
+@pytest.mark.parametrize(
+    "form", ["{} @ferries", "@news @ferries {}", ".@news {}", "{} via https://t.co/x @news"]
+)
+def test_a_mention_anywhere_leaves_a_copy_a_copy(fsent, tmp_path, form):
+    rows = []
+    for n in range(30):
+        plain = re.sub(r"@\w+", "", form)
+        rows += [{"story": n, "text": each.format(f"pier {n} is shut")} for each in (plain, form)]
+    fsent("split", "-o", tmp_path, "--ratios", "1,1", input=rows)
+    parts = read(tmp_path)
+    assert not {row["story"] for row in parts["train"]} & {row["story"] for row in parts["test"]}
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -10,12 +10,13 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from fuzzysent_cli.records.source import Batch, Record, field_value
+from fuzzysent_cli.text.chunks import MENTION
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 
 _QUOTED = re.compile(r"\bRT\b[ :]*@\w+:?(.+)", re.DOTALL | re.IGNORECASE)
 _CUT_SHORT = re.compile(r"(?<!\S)\S*\s?(?:…|\.\.\.)\s*(?:https?://\S+)?\s*$")
-_NOT_WORDS = re.compile(r"@user|[\W_]+")
+_NOT_WORDS = re.compile(r"[\W_]+")
 _ORIGINAL_IDS = ("retweeted_status.id_str", "retweeted_status.id", "reblog.id")
 # A shorter beginning is shared by posts that have nothing to do with each other.
 _SHORTEST_BEGINNING = 40
@@ -42,7 +43,9 @@ class Ties:
 
     def _keys(self, texts: list[str]) -> list[str]:
         """The letters and digits alone, without links, mentions or case; failing that, the text itself."""
-        keys = (_NOT_WORDS.sub("", cleaned).casefold() for cleaned in self._stages.clean(texts))
+        # Spaces go first, since a match costs far more than `replace` does.
+        joined = (cleaned.replace(MENTION, "").replace(" ", "") for cleaned in self._stages.clean(texts))
+        keys = (_NOT_WORDS.sub("", text).casefold() for text in joined)
         return [key or text.strip() for key, text in zip(keys, texts, strict=True)]
 
     def _tie(self, row: int, key: Hashable) -> None:
