@@ -1,5 +1,6 @@
 """Predictions for reading by eye: a line a post, written as they come."""
 
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from rich.console import Console
@@ -15,7 +16,11 @@ _INDENT = len(_HEADER.format("", "", ""))
 # Changes in `score` from which a word is tinted, and is bold as well.
 _MATTERS, _DECIDES = 0.05, 0.2
 _MOST_WORDS_NAMED = 5
+_LEAST_ROOM = 20
 _FLAGS = {"unreadable": "(in a script that the model cannot read)", "truncated": "(only the start was read)"}
+
+# Pieces of text with their styles. Making rich's objects costs more than scoring a post does.
+Line = list[tuple[str, str]]
 
 
 def _tint(contribution: float) -> str:
@@ -24,22 +29,39 @@ def _tint(contribution: float) -> str:
     return ("bold " if abs(contribution) >= _DECIDES else "") + ("green" if contribution > 0 else "red")
 
 
-def _explained(explanation: dict[str, Any]) -> list[Text]:
+def _plain(line: Line) -> str:
+    return "".join([text for text, _ in line])
+
+
+def _explained(explanation: dict[str, Any]) -> list[Line]:
     words = [(terminal_safe(word["word"]), word["contribution"]) for word in explanation["words"]]
-    lines = [Text(" ").join(Text(word, _tint(value)) for word, value in words)]
+    lines = [[piece for word, value in words for piece in ((" ", ""), (word, _tint(value)))][1:]]
     # Named as well as tinted, for output that has no colour.
     decisive = sorted((pair for pair in words if _tint(pair[1])), key=lambda pair: -abs(pair[1]))
     if decisive:
-        lines.append(
-            Text(
-                "words: " + ", ".join(f"{w} {value:+.2f}" for w, value in decisive[:_MOST_WORDS_NAMED]), "dim"
-            )
-        )
+        named = ", ".join(f"{word} {value:+.2f}" for word, value in decisive[:_MOST_WORDS_NAMED])
+        lines.append([(f"words: {named}", "dim")])
     for phrase in explanation["phrases"]:
-        lines.append(
-            Text(f"phrase: {terminal_safe(phrase['text'])} ({phrase['type']}, {phrase['score']:+.2f})", "dim")
-        )
+        described = f"{terminal_safe(phrase['text'])} ({phrase['type']}, {phrase['score']:+.2f})"
+        lines.append([(f"phrase: {described}", "dim")])
     return lines
+
+
+def _entry(post: str | None, prediction: dict[str, Any]) -> tuple[Line, list[Line]]:
+    """A post's figures, and the lines beside them."""
+    if post is None:
+        return [("(no text)", "dim")], [[]]
+    label, score = terminal_safe(prediction["label"]), prediction["score"]
+    figures = _HEADER.format(
+        label, "" if score is None else f"{score:+z.2f}", f"{prediction['confidence']:.0%}"
+    )
+    lines = [[(terminal_safe(" ".join(post.split())), "")]]
+    if "explanation" in prediction:
+        explained = _explained(prediction["explanation"])
+        # The words as the model read them, under the post if they differ from it.
+        lines = explained if _plain(explained[0]) == _plain(lines[0]) else lines + explained
+    lines += [[(note, "dim")] for flag, note in _FLAGS.items() if flag in prediction]
+    return [(label, LABEL_STYLES.get(label, "")), (figures[len(label) :], "")], lines
 
 
 class PostsTable:
@@ -48,46 +70,33 @@ class PostsTable:
     def __init__(self, output: BinaryIO, into: str) -> None:
         self._output, self._into = output, into
         self._console = Console(highlight=False, soft_wrap=True)
-        self._header = self._rendered([Text(_HEADER.format("label", "score", "conf.") + "text", "bold")])
+        self._header = self._rendered(
+            [([(_HEADER.format("label", "score", "conf.") + "text", "bold")], [[]])]
+        )
 
-    def _rendered(self, lines: list[Text]) -> bytes:
-        if self._console.color_system is None:
-            return "".join(f"{line.plain}\n" for line in lines).encode()
-        with self._console.capture() as capture:
-            self._console.print(*lines, sep="\n")
+    def _rendered(self, entries: Iterable[tuple[Line, list[Line]]]) -> bytes:
+        console, indent = self._console, "\n" + " " * _INDENT
+        if not (console.is_terminal or console.color_system):
+            plain = (f"{_plain(lead)}{indent.join(map(_plain, lines))}\n" for lead, lines in entries)
+            return "".join(plain).encode()
+        room, shown = console.width - _INDENT, []
+        wraps = console.is_terminal and room >= _LEAST_ROOM
+        for lead, lines in entries:
+            texts = [Text.assemble(*line) for line in lines]
+            if wraps:
+                texts = [
+                    part
+                    for text in texts
+                    for part in text.wrap(console, room, no_wrap=False, overflow="fold")
+                ]
+            shown.append(Text.assemble(*lead, Text(indent).join(texts)))
+        with console.capture() as capture:
+            console.print(*shown, sep="\n")
         return capture.get().encode()
 
-    def _wrapped(self, lines: list[Text]) -> list[Text]:
-        room = self._console.width - _INDENT
-        if not self._console.is_terminal or room < 20:
-            return lines
-        return [
-            part for line in lines for part in line.wrap(self._console, room, no_wrap=False, overflow="fold")
-        ]
-
     def prepare(self, batch: Batch) -> bytes:
-        lines = []
-        for record, post in zip(batch.blanks.fill_records(batch.records), batch.texts, strict=True):
-            if post is None:
-                lines.append(Text("(no text)", "dim"))
-                continue
-            prediction = record[self._into]
-            label, score = terminal_safe(prediction["label"]), prediction["score"]
-            lead = Text(
-                _HEADER.format(
-                    label, "" if score is None else f"{score:+z.2f}", f"{prediction['confidence']:.0%}"
-                )
-            )
-            lead.stylize(LABEL_STYLES.get(label, ""), 0, len(label))
-            text = [Text(terminal_safe(" ".join(post.split())))]
-            if "explanation" in prediction:
-                explained = _explained(prediction["explanation"])
-                # The words as the model read them, under the post if they differ from it.
-                text = explained if explained[0].plain == text[0].plain else text + explained
-            text += [Text(note, "dim") for flag, note in _FLAGS.items() if flag in prediction]
-            first, *rest = self._wrapped(text)
-            lines += [lead + first, *(Text(" " * _INDENT) + line for line in rest)]
-        return self._rendered(lines)
+        predictions = (record[self._into] for record in batch.blanks.fill_records(batch.records))
+        return self._rendered(map(_entry, batch.texts, predictions, strict=True))
 
     def write(self, lines: bytes) -> None:
         write_all(self._output, self._header + lines)
