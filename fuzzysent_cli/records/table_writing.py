@@ -3,7 +3,7 @@
 import csv
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, BinaryIO, NamedTuple
 
 from fuzzysent_cli.errors import FsentError
@@ -22,12 +22,7 @@ class Run(NamedTuple):
 
     columns: tuple[str, ...]
     has_prediction: bool
-    # Each row as it is written, without its line end. Most headers fit these, and then the cells stay packed.
-    lines: list[str]
-    packed_rows: bytes
-
-    def rows(self) -> list[list[Any]]:
-        return pickle.loads(self.packed_rows)
+    rows: list[list[Any]]
 
 
 def _flatten(record: Record, prefix: str, columns: list[str], cells: list[Any]) -> None:
@@ -48,7 +43,6 @@ class TableWriter:
 
     def __init__(self, output: BinaryIO, separator: str, live: bool, into: str) -> None:
         self._output = output
-        self._is_terminal = output.isatty()
         self._separator = separator
         self._live = live
         self._seen: dict[str, bool] = {}  # each column, and whether it has ever had a value
@@ -60,16 +54,16 @@ class TableWriter:
         self._spooled = 0
 
     def prepare(self, batch: Batch) -> list[Run]:
-        runs: list[tuple[tuple[tuple[str, ...], bool], list[list[Any]]]] = []
+        runs: list[Run] = []
         for record in batch.blanks.fill_records(batch.records):
             names: list[str] = []
             cells: list[Any] = []
             _flatten(record, "", names, cells)
             shape = tuple(names), record.get(self._into) is not None
-            if not runs or runs[-1][0] != shape:
-                runs.append((shape, []))
-            runs[-1][1].append(cells)
-        return [Run(*shape, self._lines(rows), pickle.dumps(rows)) for shape, rows in runs]
+            if not runs or runs[-1][:2] != shape:
+                runs.append(Run(*shape, []))
+            runs[-1].rows.append(cells)
+        return runs
 
     def write(self, runs: list[Run]) -> None:
         for run in runs:
@@ -97,17 +91,15 @@ class TableWriter:
         with self._spool:
             self._header = self._choose_header()
             if self._spooled:
-                self._write_lines(self._lines([map(spreadsheet_safe, [*self._header, *self._last_column()])]))
+                self._write_rows([map(spreadsheet_safe, [*self._header, *self._last_column()])])
             self._spool.seek(0)
             for _ in range(self._spooled):
                 self._write_runs(pickle.load(self._spool), self._header)
 
     def _learn_columns(self, run: Run) -> None:
         self._has_prediction |= run.has_prediction
-        if all(map(self._seen.get, run.columns)):
-            return
         # The same, however the pipe was read.
-        rows = run.rows()[: 1 if self._live and run.has_prediction else None]
+        rows = run.rows[:1] if self._live and run.has_prediction else run.rows
         for index, name in enumerate(run.columns):
             if name not in self._seen and len(self._seen) == MAX_COLUMNS - 1:
                 self._overflow = True
@@ -129,34 +121,26 @@ class TableWriter:
 
     def _write_runs(self, runs: list[Run], header: list[str]) -> None:
         has_last = bool(self._last_column())
-        lines: list[str] = []
+        rows: list[list[Any]] = []
         for run in runs:
             if run.columns == tuple(header[: len(run.columns)]):
-                empty_cells = self._separator * (len(header) + has_last - len(run.columns))
-                lines += [line + empty_cells for line in run.lines]
-            else:
-                lines += self._lines(_rearranged(run, header, has_last))
-        self._write_lines(lines)
+                empty_cells = [None] * (len(header) + has_last - len(run.columns))
+                rows += (row + empty_cells for row in run.rows)
+                continue
+            for row in run.rows:
+                cells = dict(zip(run.columns, row, strict=True))
+                rows.append([cells.pop(name, None) for name in header])
+                if has_last:
+                    others = {name: cell for name, cell in cells.items() if cell is not None}
+                    rows[-1].append(dump_value(others) if others else "")
+        self._write_rows(rows)
 
-    def _lines(self, rows: Iterable[Iterable[Any]]) -> list[str]:
-        if self._is_terminal:
+    def _write_rows(self, rows: Iterable[Iterable[Any]]) -> None:
+        if self._output.isatty():
             rows = ([terminal_safe(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-        # With CRLF the csv module quotes either kind of line break.
+        # With CRLF the csv module quotes either kind of line break; each row then ends in a plain LF.
         writer = csv.writer(_Echo(), delimiter=self._separator, lineterminator="\r\n")
-        return [writer.writerow(row)[:-2] for row in rows]
-
-    def _write_lines(self, lines: list[str]) -> None:
-        write_all(self._output, "\n".join([*lines, ""]).encode())
-
-
-def _rearranged(run: Run, header: list[str], has_last: bool) -> Iterator[list[Any]]:
-    for row in run.rows():
-        cells = dict(zip(run.columns, row, strict=True))
-        placed = [cells.pop(name, None) for name in header]
-        if has_last:
-            others = {name: cell for name, cell in cells.items() if cell is not None}
-            placed.append(dump_value(others) if others else "")
-        yield placed
+        write_all(self._output, "".join([writer.writerow(row)[:-2] + "\n" for row in rows]).encode())
 
 
 class _Echo:
