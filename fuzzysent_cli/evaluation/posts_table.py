@@ -19,8 +19,10 @@ _MOST_WORDS_NAMED = 5
 _LEAST_ROOM = 20
 _FLAGS = {"unreadable": "(in a script that the model cannot read)", "truncated": "(only the start was read)"}
 
-# Pieces of text with their styles. Making rich's objects costs more than scoring a post does.
+# Pieces of text with their styles. Rich's own objects are slow to make, and only a terminal needs them.
 Line = list[tuple[str, str]]
+# What stands at the left, and the lines beside it.
+Entry = tuple[Line, list[Line]]
 
 
 def _tint(contribution: float) -> str:
@@ -47,10 +49,9 @@ def _explained(explanation: dict[str, Any]) -> list[Line]:
     return lines
 
 
-def _entry(post: str | None, prediction: dict[str, Any]) -> tuple[Line, list[Line]]:
-    """A post's figures, and the lines beside them."""
+def _entry(post: str | None, prediction: dict[str, Any]) -> Entry:
     if post is None:
-        return [("(no text)", "dim")], [[]]
+        return [("(no text)", "dim")], []
     label, score = terminal_safe(prediction["label"]), prediction["score"]
     figures = _HEADER.format(
         label, "" if score is None else f"{score:+z.2f}", f"{prediction['confidence']:.0%}"
@@ -70,20 +71,17 @@ class PostsTable:
     def __init__(self, output: BinaryIO, into: str) -> None:
         self._output, self._into = output, into
         self._console = Console(highlight=False, soft_wrap=True)
-        self._header = self._rendered(
-            [([(_HEADER.format("label", "score", "conf.") + "text", "bold")], [[]])]
-        )
+        self._header = self._rendered([([(_HEADER.format("label", "score", "conf.") + "text", "bold")], [])])
 
-    def _rendered(self, entries: Iterable[tuple[Line, list[Line]]]) -> bytes:
+    def _rendered(self, entries: Iterable[Entry]) -> bytes:
         console, indent = self._console, "\n" + " " * _INDENT
-        if not (console.is_terminal or console.color_system):
+        if not console.is_terminal:
             plain = (f"{_plain(lead)}{indent.join(map(_plain, lines))}\n" for lead, lines in entries)
             return "".join(plain).encode()
         room, shown = console.width - _INDENT, []
-        wraps = console.is_terminal and room >= _LEAST_ROOM
         for lead, lines in entries:
             texts = [Text.assemble(*line) for line in lines]
-            if wraps:
+            if room >= _LEAST_ROOM:
                 texts = [
                     part
                     for text in texts
