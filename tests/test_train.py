@@ -2,8 +2,10 @@ import json
 import re
 import subprocess
 import time
+import zipfile
 from collections import Counter
 
+import onnx
 import pytest
 import torch
 from conftest import COMMAND, as_bytes
@@ -110,6 +112,19 @@ def test_fine_tuning_takes_any_labels(fsent, tmp_path):
     (summary,) = fsent("train", "-o", tmp_path / "m.fsent", input=rows).records
     assert (summary["labels"], summary["dev_before"]) == (["food", "other"], None)
     assert summary["dev"]["macro_recall"] > 0.9
+
+
+def test_a_shortened_network_learns_the_whole_ones_answers_and_trains_further(fsent, ensemble, tmp_path):
+    short, further = tmp_path / "short.fsent", tmp_path / "further.fsent"
+    taught = fsent("predict", input=[row["text"] for row in ROWS]).stdout
+    fsent("train", "--soft", "--set", "convolutions=1", "-o", short, input=taught)
+    assert accuracy(fsent, short, UNSEEN) > 0.9
+    fsent("train", "--set", f"model={short}", "--set", "epochs=1", "-o", further, input=ROWS)
+    for path in (short, further):
+        graph = onnx.load_from_string(zipfile.Path(path, "network.onnx").read_bytes()).graph
+        assert [node.op_type for node in graph.node].count("Conv") == 1
+    changes = ["--set", f"model={ensemble[0]}", "--set", "convolutions=1"]
+    assert "convolutions" in fsent("train", *changes, "-o", tmp_path / "m", input=ROWS, status=2).stderr
 
 
 def test_soft_rows_teach_and_weights_count(fsent, tmp_path):

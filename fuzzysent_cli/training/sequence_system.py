@@ -1,6 +1,7 @@
 """Train a network that reads a row of vectors for each token."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import torch
@@ -125,6 +126,15 @@ def _new_inputs(task: Task, corpus: Corpus, counts: Counter[str]) -> SequenceInp
     return SequenceInputs(features["vectors"], ngrams, tables, min(longest, features["max_length"]))
 
 
+def _shortened(network: dict[str, Any], convolutions: int) -> dict[str, Any]:
+    """The sums of a residual network have one width throughout, so its head can read any of them."""
+    if not convolutions:
+        return network
+    if network["system"] != "default":
+        raise UsageError("start.convolutions needs a model with the bundled one's network; leave it out")
+    return network | {"dilations": network["dilations"][:convolutions]}
+
+
 def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
     """A learner ready to train, its corpus, and facts for the card."""
     corpus = Corpus(task.stages, task.texts)
@@ -134,7 +144,7 @@ def prepare(task: Task) -> tuple[SequenceLearner, Corpus, dict]:
         architecture = {"system": task.recipe["system"], **task.recipe["network"]}
     elif isinstance(known := task.start.inputs, SequenceInputs):
         inputs = SequenceInputs(known.blocks, known.ngrams, known.tables, known.longest)
-        architecture = task.start.card["network"]
+        architecture = _shortened(task.start.card["network"], task.recipe["start"]["convolutions"])
     else:
         remedy = "give --recipe transformer" if task.start.card["inputs"] == "encoder" else "train it anew"
         raise UsageError(f"{task.start.file.name} is not a CNN, so this recipe cannot fine-tune it; {remedy}")
