@@ -41,9 +41,20 @@ def test_imports_point_down_and_torch_stays_in_training():
     assert checked > 500
 
 
-def test_scoring_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "fuzzysent_cli", "predict", "--text", "so good 😍"]
+def packages_loaded(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "fuzzysent_cli", *arguments]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+
+
+def test_a_hybrid_trains_without_torch(tmp_path):
+    rows = PACKAGE.parent / "examples/labelled.jsonl"
+    loaded = packages_loaded("train", "--recipe", "hybrid", "-o", tmp_path / "m.fsent", rows)
+    assert "sklearn" in loaded
+    assert "torch" not in loaded
+
+
+def test_scoring_imports_nothing_heavy():
+    loaded = packages_loaded("predict", "--text", "so good 😍")
     assert "onnxruntime" in loaded
     assert not loaded & {*TRAINING_ONLY, "nltk", "sklearn", "scipy", "matplotlib", "rich"}

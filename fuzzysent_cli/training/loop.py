@@ -4,8 +4,6 @@ import math
 import time
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +16,7 @@ from fuzzysent_cli.training.checkpoints import Checkpoints
 from fuzzysent_cli.training.devices import mixed_precision
 from fuzzysent_cli.training.progress import progress_bar
 from fuzzysent_cli.training.recipe import choose
-from fuzzysent_cli.training.targets import Targets
+from fuzzysent_cli.training.system import Job
 
 _OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adam": lambda groups: torch.optim.AdamW(groups, fused=True),
@@ -44,17 +42,6 @@ class Learner(nn.Module):
     @abstractmethod
     def rates(self, learning_rate: float) -> list[tuple[list[nn.Parameter], float]]:
         """The parameters to train, with their learning rates."""
-
-
-@dataclass
-class Job:
-    settings: dict[str, Any]
-    training: Targets
-    dev: Targets
-    device: torch.device
-    seed: int
-    checkpoint: Path
-    run_id: str
 
 
 def _batches(

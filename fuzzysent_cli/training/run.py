@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-import torch
 
 from fuzzysent_cli import __version__
 from fuzzysent_cli.errors import FsentError, UsageError
@@ -23,12 +22,10 @@ from fuzzysent_cli.records.writing import atomic_output
 from fuzzysent_cli.text.settings import TextSettings
 from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.training.card import assemble, dev_scores
-from fuzzysent_cli.training.devices import training_device
 from fuzzysent_cli.training.examples import Example, ExampleReader
 from fuzzysent_cli.training.holding_out import hold_out
-from fuzzysent_cli.training.loop import Job
 from fuzzysent_cli.training.recipe import Recipe, load_recipe
-from fuzzysent_cli.training.system import Task, Trained
+from fuzzysent_cli.training.system import Job, Task, Trained
 from fuzzysent_cli.training.targets import Targets, label_set
 
 # The module of `training` whose `train_system` builds each recipe's system.
@@ -67,6 +64,13 @@ def _start(recipe: Recipe) -> TrainedModel | None:
     return TrainedModel(open_model_file(name)) if name else None
 
 
+def _start_torch(order: Order) -> str:
+    # The import takes seconds and half a gigabyte, which a hybrid has no need of.
+    from fuzzysent_cli.training.devices import start_torch
+
+    return start_torch(order.device, order.seed)
+
+
 def _stages(recipe: Recipe, asked: dict[str, Any], start: TrainedModel | None) -> TextStages:
     if start is None:
         return TextStages(TextSettings().updated(recipe["text"]).updated(asked))
@@ -90,7 +94,8 @@ def _check_dev_labels(dev: list[Example], labels: list[str]) -> None:
 def train_model(source: Source, order: Order) -> dict[str, Any]:
     """Train and save. Returns the summary."""
     started = time.perf_counter()
-    device = training_device(order.device)
+    if order.device == "cuda":  # a missing GPU is refused before any input is read
+        _start_torch(order)
     recipe = load_recipe(order.recipe, order.changes) if order.recipe else None
     reader = ExampleReader(LabelReader(order.labels), order.soft, order.weight_field, order.requests)
     training = reader.read(source)
@@ -129,7 +134,7 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
     digest = hashlib.sha256(orjson.dumps([setup, lineage])).hexdigest()
     model_id = f"{recipe['name']}-{digest[:6]}" + (f"-seed{order.seed}" if order.seed else "")
 
-    torch.manual_seed(order.seed)
+    device = "cpu" if recipe["system"] == "hybrid" else _start_torch(order)
     checkpoint = order.output.with_name(f"{order.output.name}.checkpoint")
     targets = Targets.of(training, labels, recipe["data"]), Targets.of(dev, labels)
     job = Job(recipe.get("training", {}), *targets, device, order.seed, checkpoint, f"{digest}-{order.seed}")
@@ -154,7 +159,7 @@ def train_model(source: Source, order: Order) -> dict[str, Any]:
 
     shown = ("labels", "rows", "coverage", "dev_before", "dev")
     return (
-        {"model": model_id, "output": str(order.output), "recipe": recipe["name"], "device": device.type}
+        {"model": model_id, "output": str(order.output), "recipe": recipe["name"], "device": device}
         | {name: card[name] for name in shown if name in card}
         | {"epochs": [{name: round(value, 4) for name, value in epoch.items()} for epoch in trained.history]}
         | {"seconds": round(time.perf_counter() - started, 1)}

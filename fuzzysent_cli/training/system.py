@@ -1,12 +1,24 @@
 """What a recipe's system is given, and what it gives back."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from fuzzysent_cli.model.trained import Inputs, TrainedModel
 from fuzzysent_cli.text.stages import TextStages
-from fuzzysent_cli.training.loop import Job
 from fuzzysent_cli.training.recipe import Recipe
+from fuzzysent_cli.training.targets import Targets
+
+
+@dataclass
+class Job:
+    settings: dict[str, Any]
+    training: Targets
+    dev: Targets
+    device: str
+    seed: int
+    checkpoint: Path
+    run_id: str
 
 
 @dataclass
