@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from fuzzysent_cli.api import Model, Prediction, load
 
 __all__ = ["FsentError", "Model", "Prediction", "load"]
-__version__ = "0.3.2"
+__version__ = "0.3.3"
 
 # ONNX Runtime reports usage over the network unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
