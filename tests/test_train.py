@@ -127,6 +127,14 @@ def test_a_shortened_network_learns_the_whole_ones_answers_and_trains_further(fs
     assert "convolutions" in fsent("train", *changes, "-o", tmp_path / "m", input=ROWS, status=2).stderr
 
 
+def test_a_soft_dev_row_counts_as_its_likeliest_polarity(fsent, tmp_path):
+    probs = {"strong_negative": 0, "negative": 0, "neutral": 0.4, "positive": 0.3, "strong_positive": 0.3}
+    dev = tmp_path / "dev.jsonl"
+    dev.write_bytes(as_bytes([{"text": "what a wonderful day", "prediction": {"probs": probs}}]))
+    options = ["--soft", "--dev", dev, "--set", "epochs=1", "-o", tmp_path / "m.fsent"]
+    assert fsent("train", *options, input=ROWS).records[0]["dev_before"]["accuracy"] == 1
+
+
 def test_soft_rows_teach_and_weights_count(fsent, tmp_path):
     taught = fsent("predict", "-m", "rule", input=[row["text"] for row in ROWS]).records
     flipped = {"negative": "positive", "neutral": "positive", "positive": "negative"}

@@ -1,6 +1,7 @@
 """Put a trained system together as a model: its card, with dev figures, and its members."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -23,6 +24,14 @@ from fuzzysent_cli.training.worth import vector_worth
 _SCRIPT_SAMPLE = 20_000
 
 
+def _likeliest(probs: dict[str, float]) -> str:
+    """As `predict` chooses: the likeliest polarity, and then its likelier strength."""
+    totals: dict[str, float] = defaultdict(float)
+    for label, probability in probs.items():
+        totals[polarity_of(label)] += probability
+    return max(probs, key=lambda label: (totals[polarity_of(label)], probs[label]))
+
+
 def dev_scores(
     model: TrainedModel, stages: TextStages, dev: list[Example], classes: int | None
 ) -> dict[str, float]:
@@ -30,9 +39,7 @@ def dev_scores(
     if classes == 5 and not all(example.has_strength for example in dev):
         classes = 3
     predictions = Scorer(model, classes).predict(Posts(stages, [example.text for example in dev]))
-    gold = [
-        example.label or max(example.probs or {}, key=(example.probs or {}).__getitem__) for example in dev
-    ]
+    gold = [example.label or _likeliest(example.probs or {}) for example in dev]
     gold = list(map(polarity_of, gold)) if classes in (2, 3) else gold
     predicted = [prediction["label"] for prediction in predictions]
     correct = [a == b for a, b in zip(gold, predicted, strict=True)]
