@@ -27,7 +27,7 @@ from fuzzysent_cli.text.stages import TextStages
 from fuzzysent_cli.training.classifiers import CLASSIFIERS, classifier_logits, fit_classifier
 from fuzzysent_cli.training.corpus import Corpus
 from fuzzysent_cli.training.hybrid_bags import BagFitter
-from fuzzysent_cli.training.hybrid_blocks import Blocks
+from fuzzysent_cli.training.hybrid_blocks import Blocks, _mean_vector
 from fuzzysent_cli.training.hybrid_evidence import EvidenceFitter
 from fuzzysent_cli.training.hybrid_terms import TermMatrix
 from fuzzysent_cli.training.recipe import load_recipe
@@ -133,6 +133,17 @@ def test_rows_fitted_in_batches_are_those_that_the_model_scores(monkeypatch):
     np.testing.assert_array_equal(learned.toarray(), at_once.toarray())
     scored = dense(inputs.entries(Posts(stages, texts)), 47, unseen.shape[1])
     np.testing.assert_allclose(unseen.toarray(), scored[held], atol=1e-9)
+
+
+def test_the_mean_vector_is_centred_and_of_the_length_asked_for(monkeypatch):
+    monkeypatch.setattr("fuzzysent_cli.training.corpus._TEXTS_A_BATCH", 7)
+    texts, stages = [*random_texts(45), *["zebra"] * 15], TextStages(TextSettings())
+    table = WordVectors.of(["cat", "dog", "good"], np.array([[1.0, 0], [0, 4], [2, 2]]))
+    means = _mean_vector(table, Corpus(stages, texts), 60, 0.5).means(Posts(stages, texts))
+    known = means[[not {"cat", "dog", "good"}.isdisjoint(text.split()) for text in texts]]
+    np.testing.assert_allclose(known.mean(axis=0), 0, atol=1e-12)
+    assert np.square(known).sum(axis=1).mean() == pytest.approx(0.25)
+    assert _mean_vector(table, Corpus(stages, ["zebra"]), 1, 0.5).scale == 1
 
 
 def test_the_mean_is_over_known_words():

@@ -57,10 +57,15 @@ def _mean_vector(table: WordVectors, corpus: Corpus, training_count: int, length
     plain = MeanVector(table, np.zeros(table.width), 1.0)
     if not length:
         return plain
-    means = np.concatenate([own[own.any(axis=1)] for own in map(plain.means, corpus.batches(training_count))])
-    if not len(means) or (spread := float(np.sqrt(means.var(axis=0).sum()))) < 1e-6:
-        return plain
-    return MeanVector(table, means.mean(axis=0), length / spread)
+    count, sums = 0, np.zeros((1, 2, table.width))
+    for means in map(plain.means, corpus.batches(training_count)):
+        own = means[means.any(axis=1)]
+        count += len(own)
+        # Row by row, so that the batches' size changes no rounding.
+        sums = np.concatenate([sums, np.stack([own, own**2], axis=1)]).sum(axis=0, keepdims=True)
+    centre, square = sums[0] / max(count, 1)
+    spread = float(np.sqrt((square - centre**2).clip(0).sum()))
+    return plain if spread < 1e-6 else MeanVector(table, centre, length / spread)
 
 
 class Blocks:
@@ -109,3 +114,7 @@ class Blocks:
                 matrix.add(features[wanted[(wanted >= batch.start) & (wanted < batch.stop)] - batch.start])
         width = sum(block.width for block in blocks)
         return DocumentInputs(list(blocks)), learned.matrix(width), scored.matrix(width)
+
+    def release(self) -> None:
+        """After the last `fit`: free the cleaned texts and their terms, since an SVM copies all its rows."""
+        self._fitters.clear()

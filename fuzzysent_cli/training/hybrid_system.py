@@ -69,6 +69,8 @@ def train_system(task: Task) -> Trained:
     with progress_bar(f"training {name}", len(splits) * len(logits)) as advance:
         for learn, held in splits:
             inputs, features, unseen = blocks.fit(learn, weights[learn], held)
+            if len(dev):
+                blocks.release()
             for c, parts in logits.items():
                 fitted[c] = fit(c, features, weights[learn])
                 parts.append(classifier_logits(fitted[c], unseen, len(task.labels)))
@@ -87,6 +89,7 @@ def train_system(task: Task) -> Trained:
     facts: dict[str, Any] = blocks.facts | {"c": best["c"]}
     if not len(dev):
         inputs, features, _ = blocks.fit(rows, weights[rows], dev)
+        blocks.release()
         fitted[best["c"]] = fit(best["c"], features, weights[rows])
     if splits and not len(dev):
         scores = {

@@ -26,8 +26,10 @@ class TermMatrix:
         return (ngrams_of(posts, self.reading.longest) for posts in self.corpus.batches())
 
     def _widened(self, keys: np.ndarray, holds: csr_matrix) -> csr_matrix:
-        columns = np.searchsorted(self.keys, keys)[holds.indices]
-        return csr_matrix((holds.data, columns, holds.indptr), (holds.shape[0], len(self.keys)))
+        """In place, or every batch would be held twice."""
+        holds.resize(holds.shape[0], len(self.keys))
+        holds.indices[:] = np.searchsorted(self.keys, keys)[holds.indices]
+        return holds
 
 
 def _distinct(ngrams: Ngrams) -> tuple[np.ndarray, csr_matrix]:
