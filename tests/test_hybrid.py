@@ -146,6 +146,12 @@ def test_the_mean_vector_is_centred_and_of_the_length_asked_for(monkeypatch):
     assert _mean_vector(table, Corpus(stages, ["zebra"]), 1, 0.5).scale == 1
 
 
+def test_means_that_are_all_equal_are_not_scaled():
+    table = WordVectors.of(["cat", "dog", "good"], np.random.default_rng(0).normal(size=(3, 300)))
+    corpus = Corpus(TextStages(TextSettings()), ["cat dog good"] * 2000)
+    assert _mean_vector(table, corpus, 2000, 0.5).scale == 1
+
+
 def test_the_mean_is_over_known_words():
     table = WordVectors.of(["cat", "dog"], np.array([[1.0, 0], [0, 4]]))
     texts = ["Cat dog dog zebra", "zebra", "cat_dog"]

@@ -57,15 +57,18 @@ def _mean_vector(table: WordVectors, corpus: Corpus, training_count: int, length
     plain = MeanVector(table, np.zeros(table.width), 1.0)
     if not length:
         return plain
-    count, sums = 0, np.zeros((1, 2, table.width))
+    count, origin, sums = 0, np.zeros(table.width), np.zeros((1, 2, table.width))
     for means in map(plain.means, corpus.batches(training_count)):
         own = means[means.any(axis=1)]
+        if len(own) and not count:
+            origin = own[0]  # measured from one of them, equal rows have no spread at all
         count += len(own)
+        offsets = own - origin
         # Row by row, so that the batches' size changes no rounding.
-        sums = np.concatenate([sums, np.stack([own, own**2], axis=1)]).sum(axis=0, keepdims=True)
-    centre, square = sums[0] / max(count, 1)
-    spread = float(np.sqrt((square - centre**2).clip(0).sum()))
-    return plain if spread < 1e-6 else MeanVector(table, centre, length / spread)
+        sums = np.concatenate([sums, np.stack([offsets, offsets**2], axis=1)]).sum(axis=0, keepdims=True)
+    shift, square = sums[0] / max(count, 1)
+    spread = float(np.sqrt((square - shift**2).clip(0).sum()))
+    return plain if spread < 1e-6 else MeanVector(table, origin + shift, length / spread)
 
 
 class Blocks:
